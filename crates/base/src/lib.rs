@@ -1,5 +1,16 @@
 //! What every part of the compiler shares. Nothing here does I/O or knows HLSL's grammar.
 
+mod diagnostic;
 mod ids;
+pub mod kw;
+mod number;
+mod span;
+mod symbol;
+mod token;
 
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, suggest};
 pub use ids::{Id, IdVec, List, Pool};
+pub use number::{FloatSuffix, IntSuffix, Number, NumberError, parse_number};
+pub use span::Span;
+pub use symbol::{Interner, Symbol};
+pub use token::{Token, TokenFlags, TokenKind};
