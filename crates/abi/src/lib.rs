@@ -1,0 +1,20 @@
+//! What the front end, the IR and the writers agree on: types, scalar arithmetic, declared resources and stage
+//! interfaces, and the layouts, bindings and reflection that follow from them.
+//!
+//! There is one type table for a whole compile, so nothing is translated between the checker and a writer.
+
+pub mod arithmetic;
+mod numeric;
+mod object;
+mod resource;
+mod stage;
+mod types;
+
+pub use numeric::{Numeric, Scalar, Shape};
+pub use object::{Access, Object, ObjectKind};
+pub use resource::{Register, RegisterClass, Resource, ResourceFlags, ResourceId, VulkanBinding};
+pub use stage::{
+    DepthTests, Domain, InputPrimitive, Interpolation, Partitioning, Qualifiers, Semantic, ShaderModel, Stage,
+    StageAttributes, Topology,
+};
+pub use types::{BitField, Field, Norm, Orientation, Struct, StructId, Type, TypeId, Types};
