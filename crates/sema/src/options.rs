@@ -1,0 +1,34 @@
+//! The switches that select a dialect.
+
+use prismc_abi::{Orientation, ShaderModel};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// 2016, 2017, 2018 or 2021.
+    pub year: u16,
+    /// `-enable-16bit-types`.
+    pub native_16_bit: bool,
+    /// Of a matrix that no keyword or pragma orients.
+    pub orientation: Orientation,
+    pub model: ShaderModel,
+    /// Whether the target is SPIR-V, which is when `vk::` names exist.
+    pub spirv: bool,
+    /// The dialect of FXC.
+    pub fxc: bool,
+    /// `-Gec`: uniforms may be assigned.
+    pub compatibility: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            year: 2021,
+            native_16_bit: false,
+            orientation: Orientation::ColumnMajor,
+            model: ShaderModel(6, 8),
+            spirv: false,
+            fxc: false,
+            compatibility: false,
+        }
+    }
+}
