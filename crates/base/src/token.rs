@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const SPACE_BEFORE = 1 << 1;
         /// Named a macro during that macro's own expansion, and so is never replaced.
         const NO_EXPAND = 1 << 2;
+        /// In a macro's body, a parameter: `symbol` holds its index. Never reaches the output.
+        const PARAMETER = 1 << 3;
     }
 }
 

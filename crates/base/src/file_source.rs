@@ -1,0 +1,61 @@
+//! Where source files come from.
+
+use std::collections::BTreeMap;
+use std::io;
+
+/// Supplies the files that a compilation reads. Only [`Self::read`] is required.
+///
+/// An included file's path is its search folder joined to the name with `/`, with `.` and `..` parts resolved.
+pub trait FileSource {
+    /// Appends the file's contents to `bytes`. [`io::ErrorKind::NotFound`] lets an include search go on.
+    fn read(&self, path: &str, bytes: &mut Vec<u8>) -> io::Result<()>;
+
+    /// The path of a file that matches `path` but for letter case. Asked when no search folder has an exact match.
+    fn find_ignoring_case(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// The path that `name`, written in the file `includer`, stands for. Asked last, when `name` matches no file.
+    fn resolve_name(&self, _name: &str, _includer: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether `folder` is a symbolic link, in which case `folder/..` is not shortened.
+    fn is_link(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// Whether two paths with equal contents are one file to `#pragma once`.
+    fn is_same_file(&self, path: &str, other: &str) -> bool {
+        path == other
+    }
+}
+
+/// Files held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles {
+    files: BTreeMap<String, Vec<u8>>,
+}
+
+impl MemoryFiles {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds or replaces a file. Write its path with `/` and without a leading `./`.
+    pub fn insert(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) -> &mut Self {
+        self.files.insert(path.into(), contents.into());
+        self
+    }
+}
+
+impl FileSource for MemoryFiles {
+    fn read(&self, path: &str, bytes: &mut Vec<u8>) -> io::Result<()> {
+        bytes.extend_from_slice(self.files.get(path).ok_or(io::ErrorKind::NotFound)?);
+        Ok(())
+    }
+
+    fn find_ignoring_case(&self, path: &str) -> Option<String> {
+        self.files.keys().find(|known| known.eq_ignore_ascii_case(path)).cloned()
+    }
+}
