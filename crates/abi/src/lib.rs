@@ -3,13 +3,17 @@
 //!
 //! There is one type table for a whole compile, so nothing is translated between the checker and a writer.
 
+use prismc_base::{IdVec, Interner};
+
 pub mod arithmetic;
+mod interface;
 mod numeric;
 mod object;
 mod resource;
 mod stage;
 mod types;
 
+pub use interface::{Element, ElementId, Side, SystemValue};
 pub use numeric::{Numeric, Scalar, Shape};
 pub use object::{Access, Object, ObjectKind};
 pub use resource::{Register, RegisterClass, Resource, ResourceFlags, ResourceId, VulkanBinding};
@@ -18,3 +22,12 @@ pub use stage::{
     StageAttributes, Topology,
 };
 pub use types::{BitField, Field, Norm, Orientation, Struct, StructId, Type, TypeId, Types};
+
+/// The tables that the ids in a module refer to.
+#[derive(Clone, Copy)]
+pub struct Declarations<'a> {
+    pub types: &'a Types,
+    pub symbols: &'a Interner,
+    /// Every declared resource, used or not.
+    pub resources: &'a IdVec<ResourceId, Resource>,
+}
