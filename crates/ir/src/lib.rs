@@ -11,11 +11,16 @@
 //! [run-time]: prismc_abi::Scalar::at_run_time
 
 mod builder;
+mod effect;
 mod function;
 mod module;
 mod op;
+mod text;
+mod walk;
 
 pub use builder::{Builder, Region};
+pub use effect::Effect;
 pub use function::{Constant, Flags, Function, Inst, Value};
 pub use module::{EntryPoint, Module, Space, SpecialisationConstant, Variable, VariableId};
 pub use op::*;
+pub use walk::{Path, Step};
