@@ -7,11 +7,14 @@ use prismc_base::{IdVec, Interner};
 
 pub mod arithmetic;
 mod interface;
+pub mod layout;
 mod numeric;
 mod object;
+pub mod reflection;
 mod resource;
 mod stage;
 mod types;
+pub mod vulkan;
 
 pub use interface::{Element, ElementId, Side, SystemValue};
 pub use numeric::{Numeric, Scalar, Shape};
