@@ -13,7 +13,7 @@ mod token;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, suggest};
 pub use file_source::{FileSource, MemoryFiles};
 pub use ids::{Id, IdVec, List, Pool};
-pub use number::{FloatSuffix, IntSuffix, Number, NumberError, parse_number};
+pub use number::{FloatSuffix, IntSuffix, Number, NumberError, parse_char, parse_number};
 pub use source_map::{Excerpt, Expansion, FileId, Location, SourceFile, SourceMap};
 pub use span::Span;
 pub use symbol::{Interner, Symbol};

@@ -61,6 +61,19 @@ pub fn parse_number(text: &str) -> Result<Number, NumberError> {
     }
 }
 
+/// Reads the spelling of a [`TokenKind::Char`](crate::TokenKind::Char), quotes included.
+pub fn parse_char(text: &str) -> Option<u8> {
+    let inner = text.strip_prefix('\'')?.strip_suffix('\'')?;
+    match inner.as_bytes() {
+        [plain] | [b'\\', plain @ (b'\\' | b'\'' | b'"' | b'?')] => Some(*plain),
+        [b'\\', b'x', ..] => u8::from_str_radix(&inner[2..], 16).ok(),
+        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inner[1..], 8).ok(),
+        // These escapes name the consecutive codes from the bell's.
+        [b'\\', letter] => b"abtnvfr".iter().position(|known| known == letter).map(|index| b'\x07' + index as u8),
+        _ => None,
+    }
+}
+
 impl IntSuffix {
     pub fn is_unsigned(self) -> bool {
         matches!(self, Self::Unsigned | Self::UnsignedLong | Self::UnsignedLongLong)
