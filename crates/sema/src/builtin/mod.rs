@@ -2,18 +2,24 @@
 //!
 //! Everything here is a pure function of types. The checker converts the arguments and builds the node.
 
+mod explain;
+mod functions;
+mod intrinsic;
+mod matching;
+mod methods;
+mod row;
+
+pub use intrinsic::{Formula, Intrinsic, Patch};
+pub use matching::combine;
 use prismc_abi::{Object, TypeId, Types};
 use prismc_base::Interner;
+use row::{Row, Slot};
 
 use crate::Options;
 use crate::tree::Passing;
 
 /// No intrinsic but `printf` takes more arguments, and that takes no more than a format and fifteen values.
 pub const MAX_ARGUMENTS: usize = 16;
-
-/// One intrinsic or method, after overload resolution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intrinsic {}
 
 /// Where a name is looked up.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +31,7 @@ pub enum Scope {
     Object(Object),
 }
 
-/// The overloads of one name.
+/// The overloads of one name: a table in the high byte, and in the low one the first of its adjacent rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name(pub u16);
 
@@ -62,27 +68,103 @@ pub struct Refusal {
     pub help: Option<String>,
 }
 
-pub fn lookup(_scope: Scope, _text: &str) -> Option<Name> {
-    None
+const TABLES: [&[Row]; 7] = [
+    functions::ARITHMETIC,
+    functions::PIPELINE,
+    functions::VULKAN,
+    methods::TEXTURE,
+    methods::BUFFER,
+    methods::RAY_QUERY,
+    methods::STREAM,
+];
+
+pub fn lookup(scope: Scope, text: &str) -> Option<Name> {
+    scope.tables().find_map(|table| {
+        let at = TABLES[table].iter().position(|row| row.name == text && scope.has(row))?;
+        Some(Name((table << u8::BITS | at) as u16))
+    })
 }
 
 /// Every name in a scope, for suggestions.
-pub fn names(_scope: Scope) -> impl Iterator<Item = &'static str> {
-    std::iter::empty()
+pub fn names(scope: Scope) -> impl Iterator<Item = &'static str> {
+    scope.tables().flat_map(|table| TABLES[table]).filter(move |row| scope.has(row)).map(|row| row.name)
+}
+
+impl Scope {
+    fn tables(self) -> std::ops::Range<usize> {
+        use prismc_abi::ObjectKind::RayQuery;
+        match self {
+            Self::Global => 0..2,
+            Self::Vulkan => 2..3,
+            Self::Object(object) if object.kind.dimensions() > 0 => 3..4,
+            Self::Object(object) if object.kind == RayQuery => 5..6,
+            Self::Object(object) if object.kind.is_stream() => 6..7,
+            Self::Object(_) => 4..5,
+        }
+    }
+
+    fn has(self, row: &Row) -> bool {
+        match self {
+            Self::Object(object) => (row.receiver)(object),
+            _ => true,
+        }
+    }
 }
 
 impl Name {
     /// Whether `<` after the name opens a template argument.
     pub fn takes_template(self) -> bool {
-        false
+        self.first().result == Slot::Template || self.takes(Slot::Template)
     }
 
     /// Whether an overload takes a `RayDesc`.
     pub fn takes_ray(self) -> bool {
-        false
+        self.takes(Slot::Ray)
     }
 
-    pub fn resolve(self, _call: &Call) -> Result<Signature, Box<Refusal>> {
-        Err(Box::new(Refusal { message: "no overload matches".to_owned(), argument: None, help: None }))
+    pub fn resolve(self, call: &Call) -> Result<Signature, Box<Refusal>> {
+        for row in self.overloads(call.object) {
+            if let Ok(signature) = matching::match_row(row, call) {
+                return explain::unavailable(row, call).map_or(Ok(signature), Err);
+            }
+        }
+        Err(explain::mismatch(self, call))
+    }
+
+    fn rows(self) -> &'static [Row] {
+        let [table, at] = self.0.to_be_bytes();
+        &TABLES[usize::from(table)][usize::from(at)..]
+    }
+
+    fn first(self) -> &'static Row {
+        &self.rows()[0]
+    }
+
+    fn takes(self, slot: Slot) -> bool {
+        self.first().parameters.iter().any(|parameter| parameter.slot == slot)
+    }
+
+    fn overloads(self, object: Option<Object>) -> impl Iterator<Item = &'static Row> {
+        let name = self.first().name;
+        let named = self.rows().iter().take_while(move |row| row.name == name);
+        named.filter(move |row| object.is_none_or(row.receiver))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tables_fit_names_and_keep_overloads_together() {
+        for table in TABLES {
+            assert!(table.len() <= 1 << u8::BITS);
+            let mut names: Vec<_> = table.iter().map(|row| row.name).collect();
+            names.dedup();
+            let runs = names.len();
+            names.sort_unstable();
+            names.dedup();
+            assert_eq!(names.len(), runs);
+        }
     }
 }
