@@ -65,6 +65,14 @@ macro_rules! system_values {
                 })+
                 None
             }
+
+            /// The usual spelling, with `SV_`.
+            pub fn semantic(self) -> &'static str {
+                match self {
+                    $(Self::$value => concat!("SV_", stringify!($value)),)+
+                    Self::PrimitiveIndices => "",
+                }
+            }
         }
     };
 }

@@ -1,0 +1,22 @@
+//! What the two Direct3D writers share: the container and its checksum, stage signatures, register assignment, the
+//! arithmetic of addresses, and root signatures.
+//!
+//! Nothing here knows an instruction encoding. Where FXC and DXC disagree, a [`Format`] says whom to follow.
+
+mod address;
+mod binding;
+mod container;
+mod root_signature;
+mod signature;
+
+pub use address::Offset;
+pub use binding::{Binding, BindingRules, Bindings};
+pub use container::{Bytes, Container, FourCc, checksum, md5, parts};
+pub use root_signature::{RootSignature, RootSignatureScope, RootSignatureVersion};
+pub use signature::{InterpolationMode, PartLayout, Place, SignatureElement, SignatureKind, Signatures};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Dxbc,
+    Dxil,
+}
