@@ -6,7 +6,7 @@ use std::io;
 /// Supplies the files that a compilation reads. Only [`Self::read`] is required.
 ///
 /// An included file's path is its search folder joined to the name with `/`, with `.` and `..` parts resolved.
-pub trait FileSource {
+pub trait FileSource: Sync {
     /// Appends the file's contents to `bytes`. [`io::ErrorKind::NotFound`] lets an include search go on.
     fn read(&self, path: &str, bytes: &mut Vec<u8>) -> io::Result<()>;
 

@@ -7,6 +7,7 @@ pub mod kw;
 mod number;
 mod source_map;
 mod span;
+pub mod stack;
 mod symbol;
 mod token;
 

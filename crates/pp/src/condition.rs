@@ -1,6 +1,6 @@
 //! The expressions of `#if` and `#elif`, in 64-bit arithmetic.
 
-use prismc_base::{Interner, Number, Span, Token, TokenKind, kw, parse_number};
+use prismc_base::{Interner, Number, Span, Token, TokenKind, kw, parse_char, parse_number, stack};
 
 use crate::outline::Directive;
 use crate::run::{Run, Step};
@@ -95,7 +95,7 @@ impl Parser<'_> {
     /// Reads operators that bind at least as tightly as `floor`. Dividing by zero is an error only if `is_live`.
     fn expression(&mut self, floor: u8, is_live: bool) -> Parsed<Value> {
         self.depth += 1;
-        if self.depth > MAX_NESTING {
+        if self.depth > MAX_NESTING || stack::is_low() {
             return Err((self.end, format!("the condition is nested more than {MAX_NESTING} deep")));
         }
         let mut left = self.operand(is_live)?;
@@ -156,7 +156,7 @@ impl Parser<'_> {
     fn literal(&self, token: Token) -> Result<Value, String> {
         let text = self.interner.text(token.symbol);
         if token.kind == TokenKind::Char {
-            let value = prismc_base::parse_char(text).ok_or("invalid character literal")?;
+            let value = parse_char(text).ok_or("invalid character literal")?;
             return Ok(Value { bits: value.into(), is_unsigned: false });
         }
         match parse_number(text).map_err(|error| error.to_string())? {

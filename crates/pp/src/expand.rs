@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use prismc_base::{Expansion, Span, Token, TokenFlags, TokenKind, kw};
+use prismc_base::{Expansion, Span, Token, TokenFlags, TokenKind, kw, stack};
 
 use crate::lexer;
 use crate::macros::Definition;
@@ -95,7 +95,7 @@ impl Run<'_> {
     /// Walls off what is pending. The caller then pushes the tokens to expand, last first.
     pub(crate) fn begin_isolated(&mut self, span: Span) -> Step {
         self.depth += 1;
-        if self.depth > MAX_ARGUMENT_DEPTH {
+        if self.depth > MAX_ARGUMENT_DEPTH || stack::is_low() {
             return Err(self.stop(
                 "macro-depth",
                 span,
