@@ -84,6 +84,11 @@ impl Value {
     }
 
     #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub fn is_inst(self) -> bool {
         self.0 < CONSTANT
     }
@@ -129,6 +134,11 @@ impl Inst {
     #[inline]
     pub fn with(self, flags: Flags) -> Self {
         Self { flags: self.flags | flags, ..self }
+    }
+
+    /// Whether both are handles that differ in their index at most.
+    pub fn is_same_resource(&self, other: &Self) -> bool {
+        matches!(self.op, Op::Handle(_) | Op::HeapHandle) && self.op == other.op && self.ty == other.ty
     }
 }
 

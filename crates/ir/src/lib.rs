@@ -12,14 +12,16 @@
 
 mod builder;
 mod effect;
+mod eval;
 mod function;
 mod module;
 mod op;
 mod text;
 mod walk;
 
-pub use builder::{Builder, Region};
+pub use builder::{Builder, Checkpoint, Region};
 pub use effect::Effect;
+pub use eval::{Rows, evaluate, evaluate_matrix};
 pub use function::{Constant, Flags, Function, Inst, Value};
 pub use module::{EntryPoint, Module, Space, SpecialisationConstant, Variable, VariableId};
 pub use op::*;

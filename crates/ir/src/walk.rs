@@ -130,4 +130,10 @@ impl Function {
         // A `Repeat` is linked as the only edge into its `Loop`.
         first.into_iter().chain(self.edges(owner).map(move |edge| self.list(self[edge].args[1])[column]))
     }
+
+    /// Whether a `Parameter` of a finished loop has its first value on every trip.
+    #[inline]
+    pub fn is_unchanged(&self, parameter: Value) -> bool {
+        self.incoming(parameter).skip(1).all(|next| next == parameter)
+    }
 }

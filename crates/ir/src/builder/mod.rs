@@ -1,0 +1,226 @@
+//! Builds a function. Each instruction is folded, simplified and looked for among those in scope before it is appended.
+
+mod binary;
+mod lanes;
+mod numbering;
+mod regions;
+mod simplify;
+mod table;
+
+use std::hash::BuildHasher;
+
+use prismc_abi::arithmetic::{BinaryOp, UnaryOp};
+use prismc_abi::{Scalar, TypeId, arithmetic};
+use prismc_base::Span;
+use rustc_hash::FxBuildHasher;
+
+pub use self::regions::Region;
+use self::regions::{Column, Open};
+use self::table::Table;
+use crate::{Constant, Effect, Flags, Function, Inst, Math, Op, Value};
+
+#[derive(Default)]
+pub struct Builder {
+    pub function: Function,
+    /// Given to each new instruction.
+    pub span: Span,
+    /// Forbids the float identities that can change a result, as something is `precise`.
+    pub is_strict: bool,
+    constants: Table,
+    /// The instructions in scope that can be reused.
+    numbers: Table,
+    /// All that may have changed what a read gives, in order.
+    writes: Vec<Value>,
+    open: Vec<Open>,
+    cells: Vec<Value>,
+    columns: Vec<Column>,
+}
+
+/// A point in an arm that the builder can go back to.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint {
+    insts: usize,
+    numbers: usize,
+    open: usize,
+}
+
+impl Builder {
+    /// Starts an empty function.
+    pub fn reset(&mut self) {
+        self.function.clear();
+        self.constants.clear();
+        self.numbers.clear();
+        self.writes.clear();
+        self.open.clear();
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { insts: self.function.insts.len(), numbers: self.numbers.len(), open: self.open.len() }
+    }
+
+    /// Takes back all that followed the checkpoint, whose arm must still be open. Constants stay valid.
+    pub fn rewind(&mut self, checkpoint: Checkpoint) {
+        self.open.truncate(checkpoint.open);
+        self.forget_edges(checkpoint.insts);
+        self.numbers.truncate(checkpoint.numbers);
+        self.writes.truncate(self.writes.partition_point(|write| write.index() < checkpoint.insts));
+        self.drop_from(checkpoint.insts);
+    }
+
+    /// Returns a value equal to `inst`, appending an instruction only when none exists. For all but region markers.
+    pub fn emit(&mut self, mut inst: Inst) -> Value {
+        use Op::*;
+        if inst.flags.contains(Flags::PRECISE) {
+            let value = self.emit(Inst { flags: inst.flags - Flags::PRECISE, ..inst });
+            self.mark_precise(value);
+            return value;
+        }
+        match inst.op {
+            Construct | Extract(_) | Insert(_) | Shuffle(_) => return self.move_lanes(inst),
+            Unary(_) | Binary(_) | Scale | Select | Convert | Bitcast | Math(_) | NonUniform | ExtractDynamic
+            | InsertDynamic => return self.compute(inst),
+            Sample(_) => return self.numbered_with_list(inst),
+            Member(_) | Element | Load => inst.flags |= self.function[inst.args[0]].flags & Flags::READ_ONLY,
+            // Indices of one type can be merged wherever their handles meet.
+            Handle(_) | HeapHandle if inst.args[0].is_some() => inst.args[0] = self.convert(inst.args[0], Scalar::U32),
+            _ => {}
+        }
+        match inst.effect() {
+            Effect::Pure | Effect::Derivative => self.numbered(inst),
+            Effect::Read => self.read(inst),
+            Effect::Write => self.write(inst),
+            Effect::Control | Effect::Unique => self.append(inst),
+        }
+    }
+
+    #[inline]
+    pub fn op(&mut self, op: Op, ty: TypeId, args: &[Value]) -> Value {
+        self.emit(Inst::new(op, ty, args))
+    }
+
+    /// An instruction without a value.
+    pub fn effect(&mut self, op: Op, args: &[Value]) {
+        self.op(op, TypeId::VOID, args);
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> TypeId {
+        self.function.ty(value)
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Value {
+        let hash = FxBuildHasher.hash_one(constant) as u32;
+        let constants = &mut self.function.constants;
+        self.constants.find(hash, |old| constants[old.index()] == constant).unwrap_or_else(|| {
+            let value = Value::of_constant(constants.len());
+            constants.push(constant);
+            self.constants.insert(hash, value);
+            value
+        })
+    }
+
+    /// A constant with these bits in each lane.
+    pub fn bits(&mut self, ty: TypeId, bits: u64) -> Value {
+        self.constant(Constant::from_fn(ty, |_| bits))
+    }
+
+    /// A constant of any component type with this number in each lane.
+    pub fn number(&mut self, ty: TypeId, number: f64) -> Value {
+        self.bits(ty, arithmetic::convert(Scalar::F64, ty.scalar(), number.to_bits()))
+    }
+
+    pub fn uint(&mut self, number: u32) -> Value {
+        self.bits(TypeId::U32, number.into())
+    }
+
+    /// The first lane of a constant, or the value that an enclosing arm gives a condition.
+    #[inline]
+    pub fn known(&self, value: Value) -> Option<u64> {
+        match self.function.inst(value) {
+            Some(inst) if inst.ty == TypeId::BOOL => self.fact(value).map(u64::from),
+            Some(_) => None,
+            None => self.function.constant(value).map(|constant| constant.lanes[0]),
+        }
+    }
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.op(Op::Unary(UnaryOp::Not), self.ty(value), &[value])
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        self.op(Op::Unary(UnaryOp::Negate), self.ty(value), &[value])
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        let ty = self.ty(left);
+        self.op(Op::Binary(op), if op.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty }, &[left, right])
+    }
+
+    /// A function whose result has the type of its first operand.
+    pub fn math(&mut self, math: Math, args: &[Value]) -> Value {
+        self.op(Op::Math(math), self.ty(args[0]), args)
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.op(Op::Select, self.ty(if_true), &[condition, if_true, if_false])
+    }
+
+    pub fn convert(&mut self, value: Value, to: Scalar) -> Value {
+        let ty = self.ty(value);
+        if ty.scalar() == to { value } else { self.op(Op::Convert, ty.with_scalar(to), &[value]) }
+    }
+
+    /// One lane of a vector, or a scalar itself.
+    pub fn lane(&mut self, value: Value, lane: u32) -> Value {
+        self.swizzle(value, &[lane as u8])
+    }
+
+    /// The given lanes of a vector or a scalar.
+    pub fn swizzle(&mut self, value: Value, lanes: &[u8]) -> Value {
+        let from = self.ty(value);
+        let ty = TypeId::of_lanes(from.scalar(), lanes.len() as u32);
+        match lanes {
+            _ if from.lanes() == 1 => self.splat(value, lanes.len() as u32),
+            &[lane] => self.op(Op::Extract(lane), ty, &[value]),
+            _ => self.op(Op::Shuffle(std::array::from_fn(|at| lanes.get(at).copied().unwrap_or(0))), ty, &[value]),
+        }
+    }
+
+    /// The first lanes of a vector.
+    pub fn truncate(&mut self, value: Value, lanes: u32) -> Value {
+        if self.ty(value).lanes() == lanes { value } else { self.swizzle(value, &[0, 1, 2, 3][..lanes as usize]) }
+    }
+
+    pub fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
+        self.vector(&[scalar; 4][..lanes as usize])
+    }
+
+    /// Joins scalars and vectors of one component type.
+    pub fn vector(&mut self, parts: &[Value]) -> Value {
+        if let &[only] = parts {
+            return only;
+        }
+        let lanes = parts.iter().map(|&part| self.ty(part).lanes()).sum();
+        self.op(Op::Construct, TypeId::of_lanes(self.ty(parts[0]).scalar(), lanes), parts)
+    }
+
+    /// Asks that everything that feeds `value` be computed as written.
+    pub fn mark_precise(&mut self, value: Value) {
+        if value.is_inst() {
+            self.function.insts[value.index()].flags |= Flags::PRECISE;
+        }
+    }
+
+    #[inline]
+    fn append(&mut self, inst: Inst) -> Value {
+        self.function.insts.push(inst);
+        self.function.spans.push(self.span);
+        Value::of_inst(self.function.insts.len() - 1)
+    }
+
+    #[inline]
+    fn drop_from(&mut self, length: usize) {
+        self.function.insts.truncate(length);
+        self.function.spans.truncate(length);
+    }
+}
