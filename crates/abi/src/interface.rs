@@ -5,7 +5,7 @@ use prismc_base::{Span, Symbol, define_id};
 use crate::{Interpolation, TypeId};
 
 define_id! {
-    /// Ids follow declaration order: parameters, then the return value, then the patch constant function's.
+    /// Ids follow declaration order: the return value, then parameters, then the patch constant function's.
     pub struct ElementId;
 }
 

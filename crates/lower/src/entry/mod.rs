@@ -1,0 +1,129 @@
+//! Entry points: their parameters become stage inputs and outputs around an ordinary inlined call.
+
+mod attributes;
+mod evidence;
+mod parameters;
+mod semantics;
+mod signature;
+
+use prismc_abi::{ElementId, Stage, TypeId};
+use prismc_base::IdVec;
+use prismc_ir::{EntryPoint, Function, Op, Value};
+use prismc_sema::tree::FunctionId;
+use smallvec::SmallVec;
+
+pub use evidence::stage_evidence;
+pub use signature::element_count;
+
+use crate::TOO_DEEP;
+use crate::lowerer::{Decisions, Lowerer};
+use crate::place::Place;
+use crate::usage::{Survey, WalkState};
+use signature::Signature;
+
+/// The last walk that may still change a decision. Each of them settles all that it can see.
+const MOST_WALKS: u32 = 12;
+
+/// The first element and the vertex type of each geometry stream.
+pub type Streams = SmallVec<[(ElementId, TypeId); 4]>;
+
+impl Lowerer<'_> {
+    pub fn entry_point(&mut self, id: FunctionId, stage: Stage) {
+        let (function, errors) = (&self.program.functions[id], self.diagnostics.error_count());
+        self.stage = stage;
+        let mut entry = EntryPoint {
+            name: function.name,
+            span: function.span,
+            stage,
+            attributes: function.attributes.as_deref().cloned().unwrap_or_default(),
+            input_primitive: None,
+            input_control_points: 0,
+            mesh_limits: [0; 2],
+            elements: IdVec::default(),
+            parameters: Vec::new(),
+            body: Function::default(),
+            patch_constants: None,
+        };
+        self.check_attributes(&entry, function.patch_constants.is_some());
+        let signature = self.signature(&mut entry, id, None);
+        let patch_function = function.patch_constants.filter(|_| stage == Stage::Hull);
+        let patch_signature = patch_function.map(|patch| self.signature(&mut entry, patch, Some(&signature)));
+        self.check_interface(&entry);
+        self.survey(id);
+        if self.diagnostics.error_count() == errors {
+            self.walk_until_settled(&mut entry, &signature, patch_signature.as_ref());
+            self.module.entry_points.push(entry);
+        }
+    }
+
+    /// Writes a vertex to the outputs of a stream and emits it.
+    pub fn append_vertex(&mut self, stream: u8, vertex: Place) {
+        let (first, ty) = self.streams[stream as usize];
+        let vertex = self.convert(vertex, ty);
+        self.write_outputs(first, vertex);
+        self.ir.effect(Op::Emit(stream), &[]);
+    }
+
+    fn survey(&mut self, entry: FunctionId) {
+        let mut survey = Survey {
+            usage: self.usage,
+            leaves: self.leaves,
+            program: self.program,
+            types: self.types,
+            depth_left: self.options.depth_limit,
+            too_deep: None,
+            state: WalkState::default(),
+        };
+        survey.entry_point(entry);
+        if let Some(span) = survey.too_deep {
+            self.error(TOO_DEEP, span, "calls, statements and expressions nest too deeply");
+        }
+    }
+
+    fn walk_until_settled(&mut self, entry: &mut EntryPoint, signature: &Signature, patch: Option<&Signature>) {
+        let (messages, variables) = (self.diagnostics.len(), self.module.variables.len());
+        *self.decisions = Decisions::default();
+        for walk in 1.. {
+            (self.decisions.changed, self.decisions.is_final) = (false, walk > MOST_WALKS);
+            self.abandoned = false;
+            self.shared.clear();
+            entry.parameters.clear();
+            entry.body = self.walk(entry, signature);
+            entry.patch_constants = patch.map(|patch| self.walk(entry, patch));
+            if !self.decisions.changed {
+                break;
+            }
+            self.diagnostics.truncate(messages);
+            self.module.variables.items.truncate(variables);
+            self.spare_functions.push(std::mem::take(&mut entry.body));
+        }
+    }
+
+    fn walk(&mut self, entry: &mut EntryPoint, signature: &Signature) -> Function {
+        let span = self.program.functions[signature.function].span;
+        self.start_function();
+        self.initialise_globals();
+        self.ir.span = span;
+        self.bind_parameters(entry, signature);
+        let result = self.run(signature.function);
+        self.ir.span = span;
+        if self.flow.is_reachable {
+            self.write_results(signature, result);
+        }
+        self.finish_function()
+    }
+
+    /// Stores a value to the output elements that start at `first`.
+    fn write_outputs(&mut self, first: ElementId, value: Place) {
+        if self.types.underlying(self.types.innermost(value.ty).0).is_some() {
+            let (output, leaves) = (self.interface(first, value.ty, Value::NONE, false), self.read(value));
+            return self.store(output, &leaves);
+        }
+        let mut next = first;
+        for position in 0..self.part_count(value.ty) {
+            let part = self.part(value, position);
+            self.write_outputs(next, part);
+            next.0 += element_count(self.types, part.ty);
+        }
+    }
+}
