@@ -26,7 +26,6 @@ use prismc_base::{Diagnostics, Interner};
 use prismc_ir::Module;
 use prismc_sema::tree::{FunctionId, Program};
 
-pub use entry::stage_evidence;
 use lowerer::{Lowerer, Scratch};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,16 +34,7 @@ pub struct Options {
     pub targets_spirv: bool,
     /// Treats every value as `precise` as far as identities go (`-Gis`).
     pub ieee_strict: bool,
-    /// How deep expressions, statements and calls may nest once inlined; each level takes up to
-    /// [`STACK_PER_LEVEL`] bytes. Going past it is the error [`TOO_DEEP`].
-    pub depth_limit: u32,
 }
-
-/// The code of the error for nesting past [`Options::depth_limit`].
-pub const TOO_DEEP: &str = "inlining-too-deep";
-
-/// A bound on the stack that one level of nesting takes.
-pub const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
 /// What lowering reads, and where it reports.
 pub struct Source<'a> {

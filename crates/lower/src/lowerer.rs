@@ -1,7 +1,7 @@
 //! The state of the walk, and its limits.
 
 use prismc_abi::{Stage, Types};
-use prismc_base::{Diagnostic, Diagnostics, Interner, Span};
+use prismc_base::{Diagnostic, Diagnostics, Interner, Span, stack};
 use prismc_ir::{self as ir, Builder, Function, Module, Value};
 use prismc_sema::tree::{Program, StmtId, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,10 +12,13 @@ use crate::flow::{Flow, Jumps};
 use crate::leaves::Leaves;
 use crate::place::Place;
 use crate::usage::Usage;
-use crate::{Options, Source, TOO_DEEP};
+use crate::{Options, Source};
 
 /// The most instructions, statements and copied values, together, that one entry point may take to lower.
 pub const WORK_LIMIT: usize = 1 << 23;
+
+/// How deep expressions, statements and calls may nest, together, once inlined.
+pub const DEPTH_LIMIT: u32 = 16_384;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -156,12 +159,16 @@ impl<'a> Lowerer<'a> {
     /// Enters one level of nesting, unless that passes the limit. The caller leaves it by lowering `depth`.
     #[inline]
     pub fn descend(&mut self) -> bool {
-        if self.depth >= self.options.depth_limit {
-            self.abandon(TOO_DEEP, "calls, statements and expressions nest too deeply");
+        if self.depth >= DEPTH_LIMIT || stack::is_low() {
+            self.too_deep();
             return false;
         }
         self.depth += 1;
         true
+    }
+
+    pub fn too_deep(&mut self) {
+        self.abandon("too-deep", "calls, statements and expressions nest too deeply");
     }
 
     #[cold]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use prismc_abi::{ObjectKind, Type, TypeId, Types};
-use prismc_base::{Id, List, Span};
+use prismc_base::{Id, List, Span, stack};
 use prismc_sema::tree::{ExprId, ExprKind, FunctionId, Passing, Program, StmtId, StmtKind, Storage, VariableId};
 use rustc_hash::FxHashMap;
 
@@ -222,7 +222,7 @@ impl Survey<'_> {
     }
 
     fn nested(&mut self, span: Span, walk: impl FnOnce(&mut Self)) {
-        if self.depth_left == 0 {
+        if self.depth_left == 0 || stack::is_low() {
             self.too_deep.get_or_insert(span);
             return;
         }

@@ -3,7 +3,7 @@
 use prismc_abi::{ObjectKind, TypeId};
 use prismc_base::{Id, Span, Symbol};
 use prismc_ir::{self as ir, Hint, Op, Space, SpecialisationConstant, Value};
-use prismc_sema::tree::{Storage, VariableId};
+use prismc_sema::tree::{ExprId, Storage, VariableId};
 
 use crate::access::LeafValues;
 use crate::lowerer::Lowerer;
@@ -17,9 +17,11 @@ impl Lowerer<'_> {
     #[inline]
     pub fn variable(&mut self, id: VariableId) -> Place {
         match self.program.variables[id].storage {
-            Storage::Local | Storage::Parameter(..) | Storage::Static | Storage::StaticLocal => {
-                self.bindings[id.index()]
-            }
+            Storage::Local | Storage::Parameter(..) => self.bindings[id.index()],
+            Storage::Static | Storage::StaticLocal => match self.program.variables[id].initialiser {
+                Some(value) if self.bindings[id.index()].ty == TypeId::VOID => self.early_constant(value),
+                _ => self.bindings[id.index()],
+            },
             _ if self.usage.is_written(id) => self.bindings[id.index()],
             _ => self.external(id),
         }
@@ -69,34 +71,44 @@ impl Lowerer<'_> {
 
     /// Initialises, in order, the globals that the entry point uses.
     pub fn initialise_globals(&mut self) {
+        // An initialiser can reach a later global through a call or a template, so all exist before any runs.
         for position in 0..self.usage.globals.len() {
             let id = self.usage.globals[position];
             let variable = &self.program.variables[id];
             self.ir.span = variable.span;
-            let is_deferred = |value| variable.storage == Storage::StaticLocal && !is_invariant(self.program, value, 0);
-            let value = match (variable.storage, variable.initialiser) {
-                (Storage::Static | Storage::StaticLocal, Some(value)) if !is_deferred(value) => {
-                    // The initialiser may read the variable, which is zero until then.
-                    if self.usage.is_written(id) || !variable.is_const {
-                        self.bindings[id.index()] = self.stand_in(variable.ty);
-                    }
-                    self.eval(value)
-                }
-                (Storage::Static | Storage::StaticLocal, initialiser) => {
-                    if initialiser.is_some() {
-                        let not_yet = self.ir.bits(TypeId::BOOL, 0);
-                        let flag = self.slots(TypeId::BOOL, &[not_yet]);
-                        self.initialised.insert(id, flag);
-                    }
+            match (variable.storage, variable.initialiser) {
+                (Storage::Static | Storage::StaticLocal, None) => {
                     let leaves = self.fresh_leaves(variable.ty);
-                    self.temporary(variable.ty, &leaves)
+                    let zero = self.temporary(variable.ty, &leaves);
+                    self.bind(id, Some(zero));
                 }
+                (Storage::Static | Storage::StaticLocal, _) if self.usage.is_written(id) => self.bind(id, None),
+                (Storage::Static | Storage::StaticLocal, _) => self.bindings[id.index()] = Place::VOID,
                 _ => {
                     let uniform = self.external(id);
-                    self.freeze(uniform)
+                    let value = self.freeze(uniform);
+                    self.bind(id, Some(value));
                 }
-            };
-            self.bind(id, Some(value));
+            }
+        }
+        for position in 0..self.usage.globals.len() {
+            let id = self.usage.globals[position];
+            let variable = &self.program.variables[id];
+            match (variable.storage, variable.initialiser) {
+                (Storage::StaticLocal, Some(value)) if !is_invariant(self.program, value, 0) => {
+                    let not_yet = self.ir.bits(TypeId::BOOL, 0);
+                    let flag = self.slots(TypeId::BOOL, &[not_yet]);
+                    self.initialised.insert(id, flag);
+                }
+                (Storage::Static | Storage::StaticLocal, Some(value)) => {
+                    let value = self.eval(value);
+                    match self.usage.is_written(id) {
+                        true => self.assign(self.bindings[id.index()], value),
+                        false => self.bind(id, Some(value)),
+                    }
+                }
+                _ => {}
+            }
         }
     }
 
@@ -123,6 +135,17 @@ impl Lowerer<'_> {
         self.branch(has_run, Hint::None, |_| {}, initialise);
         let yes = self.ir.bits(TypeId::BOOL, 1);
         self.write(flag, &[yes]);
+    }
+
+    /// The value of a static that is never assigned, for an initialiser that runs before its own.
+    #[cold]
+    fn early_constant(&mut self, initialiser: ExprId) -> Place {
+        if !self.descend() {
+            return self.stand_in(self.program.exprs[initialiser].ty);
+        }
+        let value = self.eval(initialiser);
+        self.depth -= 1;
+        value
     }
 
     /// Zeros, but a ray query is ready to use once declared.

@@ -1,7 +1,6 @@
 //! Entry points: their parameters become stage inputs and outputs around an ordinary inlined call.
 
 mod attributes;
-mod evidence;
 mod parameters;
 mod semantics;
 mod signature;
@@ -12,11 +11,9 @@ use prismc_ir::{EntryPoint, Function, Op, Value};
 use prismc_sema::tree::FunctionId;
 use smallvec::SmallVec;
 
-pub use evidence::stage_evidence;
 pub use signature::element_count;
 
-use crate::TOO_DEEP;
-use crate::lowerer::{Decisions, Lowerer};
+use crate::lowerer::{DEPTH_LIMIT, Decisions, Lowerer};
 use crate::place::Place;
 use crate::usage::{Survey, WalkState};
 use signature::Signature;
@@ -70,13 +67,14 @@ impl Lowerer<'_> {
             leaves: self.leaves,
             program: self.program,
             types: self.types,
-            depth_left: self.options.depth_limit,
+            depth_left: DEPTH_LIMIT,
             too_deep: None,
             state: WalkState::default(),
         };
         survey.entry_point(entry);
         if let Some(span) = survey.too_deep {
-            self.error(TOO_DEEP, span, "calls, statements and expressions nest too deeply");
+            self.ir.span = span;
+            self.too_deep();
         }
     }
 

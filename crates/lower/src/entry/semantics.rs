@@ -56,7 +56,7 @@ impl SemanticName {
 }
 
 /// The system value that a name without its index stands for, `Err` if it starts like one but is none.
-pub fn system_value(name: &str) -> Result<Option<SystemValue>, ()> {
+fn system_value(name: &str) -> Result<Option<SystemValue>, ()> {
     match name.split_at_checked(3) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case("SV_") => SystemValue::from_name(rest).map(Some).ok_or(()),
         _ => Ok(None),
