@@ -1,0 +1,132 @@
+//! Compiles a case with prismc or a reference, and validates the output with outside tools.
+
+use std::path::Path;
+use std::process::Command;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Spirv,
+    Dxil,
+    Dxbc,
+}
+
+pub enum Compiler {
+    /// A `prismc` executable.
+    Program(String),
+    /// DXC or FXC.
+    Reference,
+}
+
+pub struct Compiled {
+    pub code: Option<Vec<u8>>,
+    /// Diagnostics in the form `file:line:column: severity: text`.
+    pub messages: String,
+}
+
+impl FromStr for Target {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name {
+            "spirv" => Self::Spirv,
+            "dxil" => Self::Dxil,
+            "dxbc" => Self::Dxbc,
+            _ => bail!("`{name}` is not spirv, dxil or dxbc"),
+        })
+    }
+}
+
+impl Compiler {
+    pub fn compile(&self, target: Target, flags: &[String], source: &Path) -> Result<Compiled> {
+        let tool = if target == Target::Dxbc { "fxc" } else { "dxc" };
+        let mut command = match self {
+            Self::Program(path) => Command::new(path),
+            Self::Reference => Command::new(tool),
+        };
+        if let Self::Program(_) = self {
+            command.arg(tool);
+        }
+        let file = NamedTempFile::new()?;
+        let output = command.args(target.arguments(flags)).arg("-Fo").arg(file.path()).arg(source).output();
+        let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        let text = String::from_utf8_lossy(&output.stderr);
+        let is_message = |line: &&str| line.contains("error") || line.contains("warning");
+        let messages =
+            text.split_inclusive('\n').filter(is_message).collect::<String>().replace("fatal error", "error");
+        let crashed = !matches!(output.status.code(), Some(0 | 1));
+        ensure!(!crashed || matches!(self, Self::Reference), "the compiler ends with {}\n{text}", output.status);
+        Ok(Compiled { code: output.status.success().then(|| std::fs::read(file.path())).transpose()?, messages })
+    }
+}
+
+impl Target {
+    /// A case's flags, which are written for DXC's SPIR-V, as this target takes them.
+    pub fn arguments(self, flags: &[String]) -> Vec<String> {
+        let value = |flag| flags.iter().position(|word| word == flag).and_then(|at| flags.get(at + 1));
+        let profile = value("-T").map_or("cs_6_0", String::as_str);
+        let mut arguments = match self {
+            Self::Dxbc => vec![
+                "-T".into(),
+                format!("{}_5_0", &profile[..2]),
+                "-E".into(),
+                value("-E").cloned().unwrap_or("main".into()),
+            ],
+            _ if value("-T").is_none() => vec!["-T".into(), profile.into()],
+            _ => vec![],
+        };
+        let mut for_vulkan = false;
+        let kept = flags.iter().filter(|flag| {
+            if flag.starts_with('-') {
+                for_vulkan = flag.starts_with("-fvk-") || flag.starts_with("-fspv-");
+            }
+            match self {
+                Self::Spirv => true,
+                Self::Dxil => !for_vulkan,
+                Self::Dxbc => ["-D", "-I", "-Zp", "-Gec", "-Gis"].iter().any(|prefix| flag.starts_with(prefix)),
+            }
+        });
+        arguments.extend(kept.cloned());
+        arguments.extend((self == Self::Spirv).then(|| "-spirv".into()));
+        arguments
+    }
+
+    pub fn validate(self, code: &[u8], flags: &[String]) -> Result<()> {
+        match self {
+            Self::Spirv => {
+                let environment = flags.iter().rev().find_map(|flag| flag.strip_prefix("-fspv-target-env="));
+                let environment = environment.unwrap_or("vulkan1.0").replace("spirv", "spv");
+                let packed =
+                    flags.iter().any(|flag| matches!(flag.as_str(), "-fvk-use-dx-layout" | "-fvk-use-scalar-layout"));
+                // DXC's default layout is the relaxed one, which Vulkan 1.0 has as an extension.
+                let layout = if packed { "--scalar-block-layout" } else { "--relax-block-layout" };
+                tool("spirv-val", &["--target-env", &environment, layout], code)
+            }
+            Self::Dxil => tool("dxc", &["--validate"], code),
+            Self::Dxbc => tool("vkd3d-compiler", &["-b", "d3d-asm"], code),
+        }
+        .map(drop)
+    }
+
+    /// The code in a form that Vulkan runs.
+    pub fn to_spirv(self, code: Vec<u8>) -> Result<Vec<u8>> {
+        match self {
+            Self::Spirv => Ok(code),
+            Self::Dxil | Self::Dxbc => tool("vkd3d-compiler", &["--buffer-uav=storage-buffer"], &code),
+        }
+    }
+}
+
+/// What `program` prints for a file that holds `code`.
+fn tool(program: &str, arguments: &[&str], code: &[u8]) -> Result<Vec<u8>> {
+    let file = NamedTempFile::new()?;
+    std::fs::write(&file, code)?;
+    let output = Command::new(program).args(arguments).arg(file.path()).output();
+    let output =
+        output.with_context(|| format!("cannot run {program}; tools/test and tools/compare install what they need"))?;
+    ensure!(output.status.success(), "{program} refuses the output: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(output.stdout)
+}

@@ -1,0 +1,2 @@
+#include "absent.hlsli" //! error
+[numthreads(1, 1, 1)] void main() {}
