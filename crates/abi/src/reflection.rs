@@ -34,6 +34,8 @@ pub struct Varying {
     /// Without its index.
     pub semantic: String,
     pub index: u32,
+    /// Whether the author wrote the index.
+    pub has_index: bool,
     pub system_value: Option<SystemValue>,
     /// The Vulkan location or the Direct3D register; `None` for a built-in that takes neither.
     pub location: Option<u32>,
@@ -133,11 +135,12 @@ impl EntryPoint {
     ) -> Self {
         let varyings = elements.into_iter().filter_map(|(element, location)| {
             let (ty, count) = declarations.types.innermost(element.ty);
-            let Element { index, system_value, side, .. } = *element;
+            let Element { index, has_index, system_value, side, .. } = *element;
             let semantic = declarations.symbols.text(element.semantic).to_owned();
             Some(Varying {
                 semantic,
                 index,
+                has_index,
                 system_value,
                 location,
                 ty: declarations.types.underlying(ty)?,

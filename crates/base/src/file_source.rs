@@ -1,5 +1,6 @@
 //! Where source files come from.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io;
 
@@ -28,6 +29,23 @@ pub trait FileSource: Sync {
     /// Whether two paths with equal contents are one file to `#pragma once`.
     fn is_same_file(&self, path: &str, other: &str) -> bool {
         path == other
+    }
+}
+
+/// A file's bytes as text: UTF-8, or UTF-16 after its byte-order mark.
+/// Bytes of legacy encodings, which belong in comments, become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().copied().map(unit);
+        char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        // Strict validation is many times faster than the lossy conversion.
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest), Cow::Borrowed)
+        }
     }
 }
 

@@ -55,8 +55,8 @@ pub struct Excerpt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Expansion {
     pub name: Symbol,
-    /// The position of the token in the macro's definition.
-    pub spelling: u32,
+    /// The tokens in the macro's definition.
+    pub spelling: Span,
     pub call: Span,
 }
 
@@ -106,13 +106,13 @@ impl SourceMap {
 
     /// The macro expansions that made the start of `span`, innermost first.
     pub fn expansions(&self, span: Span) -> impl Iterator<Item = Expansion> {
-        let expansion_at = |position: u32| match *self.region(position)? {
-            Region { start, origin: Origin::Macro(body) } => {
-                Some(Expansion { spelling: body.spelling + (position - start), ..body })
-            }
-            Region { origin: Origin::File { .. }, .. } => None,
+        let expansion_of = |span: Span| {
+            let Region { start, origin: Origin::Macro(whole) } = *self.region(span.start)? else { return None };
+            let in_body = |position: u32| whole.spelling.start.checked_add(position.checked_sub(start)?);
+            let end = in_body(span.end).filter(|&end| end <= whole.spelling.end).unwrap_or(whole.spelling.end);
+            Some(Expansion { spelling: Span::new(in_body(span.start)?, end), ..whole })
         };
-        std::iter::successors(expansion_at(span.start), move |inner| expansion_at(inner.call.start))
+        std::iter::successors(expansion_of(span), move |inner| expansion_of(inner.call))
     }
 
     /// The `#include` directives that lead to `span`, innermost first.
@@ -135,10 +135,10 @@ impl SourceMap {
         self.add_region(self.files[file].text.len() as u32 + 1, Origin::File { file, included_at })
     }
 
-    /// Gives positions to one expansion of a macro whose body starts at `body.spelling` and is `length` bytes long.
+    /// Gives positions to one expansion of a macro whose body is `whole.spelling`.
     #[inline]
-    pub fn add_expansion(&mut self, body: Expansion, length: u32) -> Option<u32> {
-        self.add_region(length, Origin::Macro(body))
+    pub fn add_expansion(&mut self, whole: Expansion) -> Option<u32> {
+        self.add_region(whole.spelling.end - whole.spelling.start, Origin::Macro(whole))
     }
 
     /// Records a `#line` directive that ends at `position`: the next line is `line`, in the file `name` if given.

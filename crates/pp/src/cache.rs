@@ -5,11 +5,10 @@ use std::io;
 use prismc_base::{FileId, FileSource, IdVec, Interner, SourceFile, SourceMap, Symbol};
 use rustc_hash::FxHashMap;
 
-use crate::lexer::{self, Findings};
+use crate::lexer::Findings;
 use crate::outline::LexedFile;
-use crate::{Input, path};
+use crate::{Input, MAX_FILE_BYTES, path};
 
-const MAX_FILE_BYTES: usize = 256 << 20;
 /// Large enough that most files take one read. Pages that are never written cost nothing.
 const READ_BUFFER_BYTES: usize = 96 << 10;
 
@@ -196,7 +195,7 @@ impl Cache {
             return Err(io::Error::other("a source file may hold at most 256 MiB"));
         }
         let (file, entry) = (&mut self.sources.files[slot], &mut self.entries[slot]);
-        let text = lexer::decode(bytes);
+        let text = prismc_base::decode(bytes);
         entry.read_in = 0;
         if entry.lexed.tokens.is_empty() || file.name() != path || file.text() != text {
             self.bytes = self.bytes - file.text().len() + text.len();

@@ -234,8 +234,8 @@ impl Run<'_> {
         let Definition { shape, file, base, .. } = call.definition;
         let body = &self.cache.entries[file].lexed.tokens[shape.body()];
         let (Some(first), Some(last)) = (body.first().copied(), body.last()) else { return Ok(()) };
-        let expansion = Expansion { name: call.name.symbol, spelling: base + first.position, call: call.span };
-        let region = self.cache.sources.add_expansion(expansion, last.span().end - first.position);
+        let spelling = Span::new(base + first.position, base + last.span().end);
+        let region = self.cache.sources.add_expansion(Expansion { name: call.name.symbol, spelling, call: call.span });
         let shift = region.ok_or_else(|| self.too_large(call.span))?.wrapping_sub(first.position);
 
         let mut at = shape.body_start as usize;

@@ -14,22 +14,6 @@ pub(crate) struct Findings {
     pub open_comment: Option<u32>,
 }
 
-/// A file's bytes as text. Bytes of legacy encodings, which belong in comments, become U+FFFD.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Strict validation is many times faster than the lossy conversion.
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest), Cow::Borrowed)
-        }
-    }
-}
-
 /// Replaces `tokens` with those of `text`, ending in `Eof`. Positions are byte offsets.
 pub(crate) fn lex(text: &str, interner: &mut Interner, tokens: &mut Vec<Token>, findings: &mut Findings) {
     const TYPICAL_BYTES_PER_TOKEN: usize = 4;

@@ -27,6 +27,9 @@ pub use crate::predefined::Predefined;
 use crate::reuse::LastJob;
 use crate::run::{Buffers, Output, Run};
 
+/// Larger source files are refused.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+
 /// The main file of a job.
 #[derive(Clone, Copy, Debug)]
 pub struct Input<'a> {

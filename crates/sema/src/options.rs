@@ -2,7 +2,7 @@
 
 use prismc_abi::{Orientation, ShaderModel};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// 2016, 2017, 2018 or 2021.
     pub year: u16,

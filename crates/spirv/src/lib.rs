@@ -35,3 +35,7 @@ impl Writer {
         Reflection::default()
     }
 }
+
+/// What the optimiser must leave for this writer.
+pub const TARGET: prismc_opt::Target =
+    prismc_opt::Target { lacks: |_, _| false, has_matrices: true, exits: prismc_opt::Exits::SingleLevelOrContinue };

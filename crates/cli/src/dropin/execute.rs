@@ -1,0 +1,101 @@
+//! Carries out one command. Making its files and writing them are separate steps, so a batch can order the writes.
+
+use prismc_compiler::{Compiler, DiskFiles, Failure, Source};
+
+use super::{Action, Command, text};
+use crate::VERSION;
+use crate::output::Outputs;
+use crate::report::Report;
+
+/// What one thread keeps from command to command.
+pub(super) struct Session {
+    compiler: Compiler,
+    pub outputs: Outputs,
+}
+
+pub(super) struct Outcome<'a> {
+    command: &'a Command,
+    report: Report,
+    files: Vec<(&'a str, Vec<u8>)>,
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self { compiler: Compiler::trusting_cache(), outputs: Outputs::default() }
+    }
+
+    pub fn execute<'a>(&mut self, command: &'a Command) -> Outcome<'a> {
+        let mut outcome = Outcome { command, report: Report::new(command.style), files: Vec::new() };
+        let result = match command.action {
+            Action::Compile => self.compile(&mut outcome),
+            Action::Preprocess | Action::ListDependencies => self.preprocess(&mut outcome),
+            Action::Help => return Outcome { report: Report::text(include_str!("usage.txt")), ..outcome },
+            Action::Version => return Outcome { report: Report::text(VERSION), ..outcome },
+        };
+        if let Err(failure) = result {
+            outcome.report.add(&failure.diagnostics);
+            outcome.files.clear();
+        }
+        if let Some(path) = &command.messages {
+            let messages = console::strip_ansi_codes(&std::mem::take(&mut outcome.report.stderr)).into_owned();
+            outcome.files.push((path, messages.into_bytes()));
+        }
+        outcome
+    }
+
+    fn compile(&mut self, outcome: &mut Outcome<'_>) -> Result<(), Failure> {
+        let command = outcome.command;
+        let shader = self.compiler.compile(Source::file(&command.inputs[0]), &command.options, &DiskFiles)?;
+        outcome.report.add(&shader.warnings);
+        if let Some(path) = &command.listing {
+            outcome.files.push((path, text::listing(&shader.bytes, command.options.target)?.into_bytes()));
+        }
+        if let Some(path) = &command.header {
+            outcome.files.push((path, text::c_array(&shader.bytes, command)?.into_bytes()));
+        }
+        outcome.note_dependencies(&shader.dependencies);
+        outcome.files.extend(command.object.as_deref().map(|path| (path, shader.bytes)));
+        Ok(())
+    }
+
+    fn preprocess(&mut self, outcome: &mut Outcome<'_>) -> Result<(), Failure> {
+        let command = outcome.command;
+        let output = self.compiler.preprocess(Source::file(&command.inputs[0]), &command.options, &DiskFiles)?;
+        outcome.report.add(&output.warnings);
+        outcome.note_dependencies(&output.dependencies);
+        match (command.action, &command.preprocessed) {
+            (Action::Preprocess, Some(path)) => outcome.files.push((path, output.value.into_bytes())),
+            (Action::Preprocess, None) => outcome.report.stdout += &output.value,
+            _ if command.depfile.is_none() => outcome.report.stdout += &text::make_rule(command, &output.dependencies),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Outcome<'_> {
+    pub fn write(mut self, outputs: &mut Outputs) -> Report {
+        let written = self.files.iter().try_for_each(|(path, bytes)| outputs.write(path, bytes, &self.command.inputs));
+        if let Err(error) = written {
+            self.report.add(&[*error]);
+        }
+        self.report
+    }
+
+    fn note_dependencies(&mut self, dependencies: &[String]) {
+        if let Some(path) = &self.command.depfile {
+            self.files.push((path, text::make_rule(self.command, dependencies).into_bytes()));
+        }
+        if self.command.lists_includes {
+            self.report.stdout.extend(dependencies.iter().skip(1).map(|path| format!("Opening file [{path}]\n")));
+        }
+    }
+}
+
+impl Command {
+    /// Every file that the command may write.
+    pub(super) fn output_paths(&self) -> impl Iterator<Item = &str> {
+        let Self { object, header, listing, messages, preprocessed, depfile, .. } = self;
+        [object, header, listing, messages, preprocessed, depfile].into_iter().filter_map(|path| path.as_deref())
+    }
+}

@@ -1,0 +1,99 @@
+//! Compiles one planned entry point, writes it and describes the result.
+
+use std::time::Instant;
+
+use prismc_compiler::reflection::Reflection;
+use prismc_compiler::spirv::DebugInfo;
+use prismc_compiler::{Compiler, DiskFiles, Failure, Source, Style};
+
+use super::arguments::Arguments;
+use super::plan::{Plan, Planned};
+use crate::output::Outputs;
+use crate::report::Report;
+
+pub(super) struct Job<'a> {
+    pub input: &'a str,
+    pub plan: Planned,
+    pub output: String,
+}
+
+impl Job<'_> {
+    pub fn run(&self, compiler: &mut Compiler, outputs: &mut Outputs, arguments: &Arguments<'_>) -> Report {
+        let mut report = Report::new(arguments.style);
+        let plan = self.plan.as_ref().map_err(Failure::clone);
+        if let Err(failure) = plan.and_then(|plan| self.compile(plan, compiler, outputs, arguments, &mut report)) {
+            report.add(&failure.diagnostics);
+            // A stream of JSON holds nothing else.
+            if arguments.style != Style::Json {
+                report.stderr.insert_str(0, &format!("ERROR: Compilation failed for {}\n", self.input));
+            }
+        }
+        report
+    }
+
+    fn compile(
+        &self,
+        plan: &Plan,
+        compiler: &mut Compiler,
+        outputs: &mut Outputs,
+        arguments: &Arguments<'_>,
+        report: &mut Report,
+    ) -> Result<(), Failure> {
+        let Self { input, output, .. } = self;
+        let started = Instant::now();
+        report.add(plan.warning.as_slice());
+        let shader =
+            compiler.compile(Source::file(input), &arguments.options_for(&plan.entry, plan.stage), &DiskFiles)?;
+        report.add(&shader.warnings);
+        if !arguments.only_validates {
+            outputs.write(output, &shader.bytes, &shader.dependencies).map_err(|error| *error)?;
+        }
+        let (size, time) = (shader.bytes.len(), milliseconds(started));
+        report.stdout += &if arguments.only_validates {
+            format!("{input} - OK ({time})\n")
+        } else {
+            format!("{input} -> {output} ({size} bytes, {time})\n")
+        };
+        if arguments.is_verbose {
+            report.stdout += &settings(plan, arguments);
+            report.stdout += &format!("  Time:     {time}\n  Size:     {size} bytes\n");
+        }
+        report.stdout.extend(shader.reflection.as_ref().map(describe));
+        Ok(())
+    }
+}
+
+pub(super) fn milliseconds(since: Instant) -> String {
+    format!("{:.2} ms", since.elapsed().as_secs_f64() * 1000.0)
+}
+
+fn settings(plan: &Plan, arguments: &Arguments<'_>) -> String {
+    let yes_no = |is_on| if is_on { "yes" } else { "no" };
+    format!(
+        "  Stage:    {}\n  Backend:  {}\n  Entry:    {}\n  Optimize: {}\n  Debug:    {}\n",
+        plan.stage.name(),
+        arguments.backend.name(),
+        plan.entry,
+        yes_no(!arguments.options.skip_optimisation),
+        yes_no(arguments.options.spirv.debug != DebugInfo::default()),
+    )
+}
+
+fn describe(reflection: &Reflection) -> String {
+    let inputs = reflection.entry_points.iter().flat_map(|entry| &entry.inputs);
+    let mut inputs: Vec<_> = inputs.filter_map(|input| Some((input.location?, input))).collect();
+    inputs.sort_by_key(|&(location, _)| location);
+    let mut text = format!("Shader Reflection:\n  Inputs: {}\n", inputs.len());
+    for (location, input) in inputs {
+        let index = if input.has_index || input.index > 0 { input.index.to_string() } else { String::new() };
+        text += &format!("    location={location} {}{index}\n", input.semantic);
+    }
+    text += &format!("  Resources: {}\n", reflection.resources.len());
+    for resource in &reflection.resources {
+        text += &format!(
+            "    set={} binding={} {} (size={})\n",
+            resource.set, resource.binding, resource.name, resource.size
+        );
+    }
+    text
+}

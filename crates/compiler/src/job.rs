@@ -1,0 +1,228 @@
+//! Takes one job through the stages, on memory that is kept for the next.
+
+use prismc_abi::reflection::Reflection;
+use prismc_abi::{Declarations, Orientation, Stage};
+use prismc_base::{Diagnostics, FileSource, Interner, Severity, Span};
+use prismc_ir::Module;
+use prismc_lower::Lowering;
+use prismc_opt::Optimiser;
+use prismc_pp::{Outcome, Preprocessor};
+use prismc_sema::tree::{FunctionId, Role, Storage};
+use prismc_sema::{Checker, Unit};
+
+use crate::options::orientation;
+use crate::{CheckLevel, Diagnostic, Failure, Function, Language, Options, Output, Source, Target, survey};
+
+/// A worker that has cached more than this starts afresh, so a long-lived one does not grow without bound.
+const MAX_CACHED_BYTES: usize = 64 << 20;
+const MAX_SYMBOLS: usize = 1 << 21;
+
+pub(crate) struct Job<'a> {
+    pub source: Source<'a>,
+    pub options: &'a Options,
+    pub files: &'a dyn FileSource,
+    pub trusts_cache: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Worker {
+    interner: Interner,
+    diagnostics: Diagnostics,
+    preprocessor: Preprocessor,
+    pack_matrix: Vec<(u32, Orientation)>,
+    checker: Checker,
+    /// Set while the checker holds the preprocessor's output in a state that another job can start from.
+    declared: Option<Declared>,
+    entries: Vec<(FunctionId, Stage)>,
+    lowering: Lowering,
+    module: Module,
+    optimiser: Optimiser,
+    spirv: prismc_spirv::Writer,
+}
+
+struct Declared {
+    options: prismc_sema::Options,
+    level: CheckLevel,
+    warnings: Vec<prismc_base::Diagnostic>,
+}
+
+impl Worker {
+    /// `task` returns `None` only after reporting an error.
+    pub fn run<T>(&mut self, job: &Job<'_>, task: fn(&mut Self, &Job<'_>) -> Option<T>) -> Result<Output<T>, Failure> {
+        if self.preprocessor.cached_bytes() > MAX_CACHED_BYTES || self.interner.len() > MAX_SYMBOLS {
+            *self = Self::default();
+        }
+        let value = task(self, job);
+        let sources = self.preprocessor.sources();
+        let dependencies =
+            self.preprocessor.dependencies().iter().map(|&file| sources.files[file].name().to_owned()).collect();
+        let judge = |raw| {
+            let severity = job.options.warnings.judge(raw, &self.preprocessor, &self.interner)?;
+            Some(Diagnostic { severity, ..Diagnostic::resolve(raw, sources, &self.interner) })
+        };
+        let diagnostics: Vec<_> = self.diagnostics.iter().filter_map(judge).collect();
+        let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        assert!(has_errors || value.is_some(), "a job failed without saying why");
+        match value.filter(|_| !has_errors) {
+            Some(value) => Ok(Output { value, dependencies, warnings: diagnostics }),
+            None => Err(Failure { diagnostics, dependencies }),
+        }
+    }
+
+    pub fn forget_program(&mut self) {
+        self.declared = None;
+    }
+
+    pub fn compile(&mut self, job: &Job<'_>) -> Option<(Vec<u8>, Option<Reflection>)> {
+        let stage = match (job.options.entry.name(), job.options.stage) {
+            (Some(name), None) => Some(self.infer_stage(job, name)?),
+            (_, stage) => stage,
+        };
+        self.preprocess(job, stage)?;
+        self.declare(job.options, job.options.check);
+        self.check_entries(job.options, stage)?;
+        self.lower(job.options)?;
+        self.generate(job.options)
+    }
+
+    pub fn check(&mut self, job: &Job<'_>) -> Option<()> {
+        self.preprocess(job, job.options.stage)?;
+        self.declare(job.options, CheckLevel::All);
+        self.succeeded()
+    }
+
+    pub fn print(&mut self, job: &Job<'_>) -> Option<String> {
+        self.preprocess(job, job.options.stage)?;
+        Some(self.preprocessor.print(&self.interner))
+    }
+
+    pub fn functions(&mut self, job: &Job<'_>) -> Option<Vec<Function>> {
+        self.preprocess(job, job.options.stage)?;
+        Some(survey::functions(&self.preprocessor, &self.interner))
+    }
+
+    fn succeeded(&self) -> Option<()> {
+        (!self.diagnostics.has_errors()).then_some(())
+    }
+
+    fn preprocess(&mut self, job: &Job<'_>, stage: Option<Stage>) -> Option<()> {
+        self.diagnostics.clear();
+        let options = job.options.for_preprocessor(stage, job.trusts_cache);
+        if self.preprocessor.run(job.source, &options, job.files, &mut self.interner, &mut self.diagnostics)
+            == Outcome::Fresh
+        {
+            self.forget_program();
+            self.pack_matrix.clear();
+            let pragmas = self.preprocessor.pack_matrix().iter();
+            self.pack_matrix.extend(pragmas.map(|pragma| (pragma.token, orientation(pragma.row_major))));
+        }
+        let version = job.options.language.version;
+        if !Language::VERSIONS.contains(&version) {
+            self.diagnostics.error("invalid-option", Span::NONE, format!("there is no HLSL version {version}"));
+        }
+        self.succeeded()
+    }
+
+    fn infer_stage(&mut self, job: &Job<'_>, name: &str) -> Option<Stage> {
+        let stage =
+            self.functions(job)?.iter().filter(|function| function.name == name).find_map(|function| function.stage);
+        if stage.is_none() {
+            // A missing function or a syntax error is the likelier cause, and the more useful message.
+            self.declare(job.options, job.options.check);
+            let entry = self.with_unit(&job.options.for_checker(), |checker, unit| checker.find_entry(unit, name))?;
+            self.diagnostics
+                .error(
+                    "unknown-stage",
+                    self.checker.program.functions[entry].span,
+                    format!("the stage of `{name}` cannot be inferred"),
+                )
+                .help("name the stage in the options, or with `[shader(\"...\")]`");
+        }
+        stage
+    }
+
+    fn with_unit<T>(
+        &mut self,
+        options: &prismc_sema::Options,
+        work: impl FnOnce(&mut Checker, &mut Unit<'_>) -> T,
+    ) -> T {
+        let Self { preprocessor, pack_matrix, interner, diagnostics, checker, .. } = self;
+        work(checker, &mut Unit { tokens: preprocessor.tokens(), pack_matrix, options, interner, diagnostics })
+    }
+
+    /// Does the checking that does not depend on the entry point, unless the last job has done it.
+    fn declare(&mut self, options: &Options, level: CheckLevel) {
+        let options = options.for_checker();
+        if let Some(declared) = self.declared.as_ref().filter(|last| last.options == options && last.level == level) {
+            for warning in &declared.warnings {
+                self.diagnostics.push(warning.clone());
+            }
+            return;
+        }
+        let Self { preprocessor, pack_matrix, interner, diagnostics, checker, .. } = self;
+        let earlier = diagnostics.iter().count();
+        let unit = &mut Unit { tokens: preprocessor.tokens(), pack_matrix, options: &options, interner, diagnostics };
+        checker.declare(unit);
+        checker.check_bodies(unit, &|name| level == CheckLevel::All || preprocessor.sources().is_in_main_file(name));
+        let warnings = self.diagnostics.iter().skip(earlier).cloned().collect();
+        self.declared = self.succeeded().map(|()| Declared { options, level, warnings });
+    }
+
+    /// Finds the entry points and checks what they reach.
+    fn check_entries(&mut self, options: &Options, stage: Option<Stage>) -> Option<()> {
+        let reports = self.diagnostics.len();
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.clear();
+        let mut has_uniform_parameters = false;
+        self.with_unit(&options.for_checker(), |checker, unit| {
+            let declared_stage = |id| Some((id, checker.program.functions[id].attributes.as_ref()?.stage?));
+            match options.entry.name() {
+                None => entries.extend(checker.global_functions().filter_map(declared_stage)),
+                Some(name) => entries.extend(checker.find_entry(unit, name).zip(stage)),
+            }
+            for &(entry, _) in &entries {
+                let program = &checker.program;
+                let is_uniform = |id| matches!(program.variables[id].storage, Storage::Parameter(_, Role::Uniform));
+                has_uniform_parameters |= program.functions[entry].parameters().any(is_uniform);
+                checker.check_reachable(unit, entry);
+            }
+        });
+        self.entries = entries;
+        // Uniform parameters have joined the globals, and a body that is checked does not repeat its warnings.
+        if has_uniform_parameters || self.diagnostics.len() > reports {
+            self.forget_program();
+        }
+        self.succeeded()
+    }
+
+    fn lower(&mut self, options: &Options) -> Option<()> {
+        let Self { checker: Checker { program, types, .. }, interner, diagnostics, .. } = self;
+        let source =
+            prismc_lower::Source { program, types, symbols: interner, options: &options.for_lowering(), diagnostics };
+        self.lowering.lower(source, &self.entries, &mut self.module);
+        self.succeeded()
+    }
+
+    fn generate(&mut self, options: &Options) -> Option<(Vec<u8>, Option<Reflection>)> {
+        let Self { checker, interner, module, diagnostics, .. } = self;
+        let declarations =
+            Declarations { types: &checker.types, symbols: interner, resources: &checker.program.resources };
+        let target = match options.target {
+            Target::Spirv => &prismc_spirv::TARGET,
+            Target::Dxil | Target::Dxbc => {
+                let name = if options.target == Target::Dxil { "DXIL" } else { "DXBC" };
+                diagnostics.error("unsupported-target", Span::NONE, format!("{name} cannot be written yet"));
+                return None;
+            }
+        };
+        self.optimiser.run(module, declarations, target, diagnostics);
+        if diagnostics.has_errors() {
+            return None;
+        }
+        let input =
+            prismc_spirv::Input { module, declarations, options: &options.spirv, sources: self.preprocessor.sources() };
+        let mut bytes = Vec::new();
+        self.spirv.write(input, &mut bytes, diagnostics);
+        (!diagnostics.has_errors()).then(|| (bytes, options.reflect.then(|| self.spirv.reflect(input))))
+    }
+}

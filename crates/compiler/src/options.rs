@@ -1,0 +1,176 @@
+//! What a caller chooses. The defaults are DXC's, with SPIR-V as the target.
+
+use prismc_abi::{Orientation, ShaderModel, Stage};
+use prismc_pp::{Dialect, Predefined};
+
+use crate::{Warnings, spirv};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub target: Target,
+    pub entry: Entry,
+    /// `None` infers it from the entry point's attributes and semantics.
+    pub stage: Option<Stage>,
+    /// `None` allows everything that the target can express.
+    pub model: Option<ShaderModel>,
+    /// Each `NAME` (which means 1), `NAME=value` or `NAME(parameters)=value`.
+    pub defines: Vec<String>,
+    /// Searched in order, after the folders of the including files.
+    pub include_dirs: Vec<String>,
+    pub language: Language,
+    pub check: CheckLevel,
+    pub warnings: Warnings,
+    /// Keeps the code close to the source: loops are unrolled only where they must be.
+    pub skip_optimisation: bool,
+    /// Treats every value as `precise`.
+    pub strict_ieee: bool,
+    /// Whether to fill in [`Shader::reflection`](crate::Shader::reflection).
+    pub reflect: bool,
+    pub spirv: spirv::Options,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    #[default]
+    Spirv,
+    Dxil,
+    Dxbc,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Entry {
+    /// The function `main`.
+    #[default]
+    Main,
+    /// A function by name, with any namespaces.
+    Named(String),
+    /// Every function that has a `[shader("...")]` attribute.
+    Library,
+}
+
+/// Which function bodies a compile checks. It never changes the output of a valid program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CheckLevel {
+    /// Those that the entry point reaches, and all those of the main file.
+    #[default]
+    MainFile,
+    /// Also the unused functions of included files.
+    All,
+}
+
+/// The dialect of HLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Language {
+    /// 2016, 2017, 2018 or 2021.
+    pub version: u16,
+    /// Makes `half` 16 bits wide and adds `int16_t` and its kin.
+    pub native_16_bit_types: bool,
+    /// The orientation of a matrix that no keyword or pragma orients.
+    pub row_major: bool,
+    /// Lets uniforms be assigned, as FXC's compatibility mode does.
+    pub backwards_compatible: bool,
+    /// Expands the operands of `##` first, as FXC does.
+    pub legacy_macro_expansion: bool,
+    pub ignore_line_directives: bool,
+    /// FXC's language and preprocessor rather than DXC's.
+    pub fxc: bool,
+}
+
+impl Default for Language {
+    fn default() -> Self {
+        Self {
+            version: 2021,
+            native_16_bit_types: false,
+            row_major: false,
+            backwards_compatible: false,
+            legacy_macro_expansion: false,
+            ignore_line_directives: false,
+            fxc: false,
+        }
+    }
+}
+
+impl Language {
+    pub const VERSIONS: [u16; 4] = [2016, 2017, 2018, 2021];
+}
+
+impl Entry {
+    /// `None` for a library.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Main => Some("main"),
+            Self::Named(name) => Some(name),
+            Self::Library => None,
+        }
+    }
+}
+
+impl Options {
+    /// The newest model that the target has, unless one was chosen.
+    pub(crate) fn model_or_newest(&self) -> ShaderModel {
+        self.model.unwrap_or(if self.target == Target::Dxbc { ShaderModel(5, 0) } else { ShaderModel(6, 8) })
+    }
+
+    pub(crate) fn for_preprocessor(&self, stage: Option<Stage>, trust_cache: bool) -> prismc_pp::Options<'_> {
+        const LIBRARY: u32 = 6;
+        const UNKNOWN: u32 = 16;
+        let (language, ShaderModel(major, minor)) = (self.language, self.model_or_newest());
+        let predefined = Predefined {
+            hlsl_version: language.version.into(),
+            stage: match stage.filter(|_| self.entry != Entry::Library) {
+                Some(Stage::Pixel) => 0,
+                Some(Stage::Vertex) => 1,
+                Some(Stage::Geometry) => 2,
+                Some(Stage::Hull) => 3,
+                Some(Stage::Domain) => 4,
+                Some(Stage::Compute) => 5,
+                Some(Stage::Mesh) => 13,
+                Some(Stage::Amplification) => 14,
+                None if self.entry != Entry::Library => UNKNOWN,
+                // DXC compiles the ray-tracing stages only in libraries.
+                _ => LIBRARY,
+            },
+            model_major: major.into(),
+            model_minor: minor.into(),
+            spirv: self.target == Target::Spirv,
+            native_16_bit_types: language.native_16_bit_types,
+        };
+        let dialect = Dialect {
+            legacy_macro_expansion: language.legacy_macro_expansion || language.fxc,
+            angled_includes_search_locally: language.fxc,
+            ignore_line_directives: language.ignore_line_directives,
+        };
+        let predefined = (!language.fxc).then_some(predefined);
+        prismc_pp::Options {
+            defines: &self.defines,
+            include_dirs: &self.include_dirs,
+            dialect,
+            predefined,
+            trust_cache,
+        }
+    }
+
+    pub(crate) fn for_lowering(&self) -> prismc_lower::Options {
+        prismc_lower::Options {
+            shader_model: self.model_or_newest(),
+            targets_spirv: self.target == Target::Spirv,
+            ieee_strict: self.strict_ieee,
+        }
+    }
+
+    pub(crate) fn for_checker(&self) -> prismc_sema::Options {
+        prismc_sema::Options {
+            year: self.language.version,
+            native_16_bit: self.language.native_16_bit_types,
+            orientation: orientation(self.language.row_major),
+            model: self.model_or_newest(),
+            spirv: self.target == Target::Spirv,
+            fxc: self.language.fxc,
+            compatibility: self.language.backwards_compatible,
+        }
+    }
+}
+
+pub(crate) fn orientation(row_major: bool) -> Orientation {
+    if row_major { Orientation::RowMajor } else { Orientation::ColumnMajor }
+}
