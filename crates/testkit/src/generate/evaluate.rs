@@ -86,12 +86,13 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Copies in, runs the body, then copies out from left to right.
+    /// Copies in (an `out` parameter is zeroed), runs the body, then copies out from left to right.
     fn call(&mut self, function: usize, arguments: &[Expr]) -> Vec<u32> {
         let function = &self.program.functions[function];
         let (mut values, mut targets) = (Vec::new(), Vec::new());
         for (&(direction, parameter), argument) in function.parameters.iter().zip(arguments) {
-            values.push((parameter, self.value(argument)));
+            let value = self.value(argument);
+            values.push((parameter, if direction == Direction::Out { vec![0; value.len()] } else { value }));
             if let (Direction::Out | Direction::InOut, Expr::Read(path)) = (direction, argument) {
                 targets.push((parameter, path.variable, self.cells(path)));
             }
