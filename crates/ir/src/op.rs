@@ -355,6 +355,8 @@ pub enum Sampling {
     Gradient,
     /// Of this channel.
     Gather(u8),
+    /// Of whole texels, as unsigned integers.
+    GatherRaw,
 }
 
 /// Positions in the list of an [`Op::Sample`], which has them all, absent ones as nothing.

@@ -123,8 +123,8 @@ impl Lowerer<'_> {
                 self.place(second)
             }
             ExprKind::Call(function, arguments) => self.call(function, &program.expr_lists[arguments]),
-            ExprKind::Intrinsic { intrinsic, arguments, .. } => {
-                self.intrinsic(intrinsic, &program.expr_lists[arguments], ty, expr.span)
+            ExprKind::Intrinsic { intrinsic, arguments, written } => {
+                self.intrinsic(intrinsic, &program.expr_lists[arguments], written, ty, expr.span)
             }
         }
     }

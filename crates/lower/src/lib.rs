@@ -21,6 +21,7 @@ mod switch;
 mod usage;
 mod variables;
 
+use prismc_abi::layout::Rule;
 use prismc_abi::{ShaderModel, Stage, Types};
 use prismc_base::{Diagnostics, Interner};
 use prismc_ir::Module;
@@ -32,6 +33,8 @@ use lowerer::{Lowerer, Scratch};
 pub struct Options {
     pub shader_model: ShaderModel,
     pub targets_spirv: bool,
+    /// Of what `vk::RawBufferLoad` reads: that of storage buffers.
+    pub device_layout: Rule,
     /// Treats every value as `precise` as far as identities go (`-Gis`).
     pub ieee_strict: bool,
 }

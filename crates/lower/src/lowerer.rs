@@ -1,6 +1,7 @@
 //! The state of the walk, and its limits.
 
-use prismc_abi::{Stage, Types};
+use prismc_abi::layout::Layouts;
+use prismc_abi::{Partitioning, Stage, Types};
 use prismc_base::{Diagnostic, Diagnostics, Interner, Span, stack};
 use prismc_ir::{self as ir, Builder, Function, Module, Value};
 use prismc_sema::tree::{Program, StmtId, VariableId};
@@ -24,6 +25,7 @@ pub const DEPTH_LIMIT: u32 = 16_384;
 pub struct Scratch {
     ir: Builder,
     leaves: Leaves,
+    layouts: Layouts,
     usage: Usage,
     flow: Flow,
     choices: Choices,
@@ -55,6 +57,7 @@ pub struct Lowerer<'a> {
     pub module: &'a mut Module,
     pub ir: &'a mut Builder,
     pub leaves: &'a mut Leaves,
+    pub layouts: &'a mut Layouts,
     pub usage: &'a mut Usage,
     pub flow: &'a mut Flow,
     pub choices: &'a mut Choices,
@@ -67,6 +70,7 @@ pub struct Lowerer<'a> {
     pub shared: &'a mut FxHashMap<VariableId, ir::VariableId>,
     pub spare_functions: &'a mut Vec<Function>,
     pub stage: Stage,
+    pub partitioning: Option<Partitioning>,
     pub streams: Streams,
     pub jumps: Jumps,
     /// The loops around the current statement that are not unrolled.
@@ -89,6 +93,7 @@ impl<'a> Lowerer<'a> {
         module.variables.clear();
         module.specialisation_constants.clear();
         scratch.leaves.clear();
+        scratch.layouts.clear();
         // A variable is bound before it is read, so what an earlier job left does no harm.
         if scratch.bindings.len() < program.variables.len() {
             scratch.bindings.resize(program.variables.len(), Place::VOID);
@@ -102,6 +107,7 @@ impl<'a> Lowerer<'a> {
             module,
             ir: &mut scratch.ir,
             leaves: &mut scratch.leaves,
+            layouts: &mut scratch.layouts,
             usage: &mut scratch.usage,
             flow: &mut scratch.flow,
             choices: &mut scratch.choices,
@@ -111,6 +117,7 @@ impl<'a> Lowerer<'a> {
             shared: &mut scratch.shared,
             spare_functions: &mut scratch.spare_functions,
             stage: Stage::Compute,
+            partitioning: None,
             streams: Streams::new(),
             jumps: Jumps::default(),
             rolled_loops: Vec::new(),

@@ -41,6 +41,7 @@ impl Lowerer<'_> {
             body: Function::default(),
             patch_constants: None,
         };
+        self.partitioning = entry.attributes.partitioning.filter(|_| stage == Stage::Hull);
         self.check_attributes(&entry, function.patch_constants.is_some());
         let signature = self.signature(&mut entry, id, None);
         let patch_function = function.patch_constants.filter(|_| stage == Stage::Hull);

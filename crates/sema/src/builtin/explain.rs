@@ -23,13 +23,19 @@ pub fn unavailable(row: &Row, call: &Call) -> Option<Box<Refusal>> {
             refuse(format!("`{name}` needs `-enable-16bit-types`"))
         }
         (Intrinsic::Sample(Sampling::Gather(_)) | Intrinsic::SampleCompare(Sampling::Gather(_)), _) => None,
-        (Intrinsic::Sample(_), _) if element.is_some_and(Scalar::is_integer) && options.model < ShaderModel(6, 7) => {
+        (Intrinsic::Sample(sampling), _)
+            if sampling != Sampling::GatherRaw
+                && element.is_some_and(Scalar::is_integer)
+                && options.model < ShaderModel(6, 7) =>
+        {
             refuse(format!("`{name}` on a texture of integers needs shader model 6.7"))
         }
         (Intrinsic::SampleCompare(_) | Intrinsic::SampleCompareLevelZero, _) if !element?.is_float() => {
             refuse(format!("`{name}` needs a texture of floats"))
         }
-        (Intrinsic::GatherRaw, _) if !matches!(element, Some(Scalar::U16 | Scalar::U32 | Scalar::U64)) => {
+        (Intrinsic::Sample(Sampling::GatherRaw), _)
+            if !matches!(element, Some(Scalar::U16 | Scalar::U32 | Scalar::U64)) =>
+        {
             refuse(format!("`{name}` needs a texture of unsigned integers"))
         }
         _ => None,

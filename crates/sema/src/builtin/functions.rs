@@ -225,7 +225,7 @@ pub const PIPELINE: &[Row] = &[
 pub const VULKAN: &[Row] = &[
     row("ReadClock", Intrinsic::ReadClock, &[UINT], UINT64),
     row("RawBufferLoad", Intrinsic::DeviceLoad, &[UINT64, UINT.optional()], TEMPLATE),
-    row("RawBufferStore", Intrinsic::DeviceStore, &[UINT64, TEMPLATE, UINT.optional()], VOID),
+    row("RawBufferStore", Intrinsic::DeviceStore { row_major: false }, &[UINT64, TEMPLATE, UINT.optional()], VOID),
 ];
 
 const BOOLS: Parameter = shaped(Scalar::Bool);

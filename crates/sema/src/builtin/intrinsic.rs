@@ -44,12 +44,14 @@ pub enum Intrinsic {
     Printf,
     ReadClock,
     DeviceLoad,
-    DeviceStore,
+    /// With the orientation of a lone matrix, as has `RawStore`.
+    DeviceStore {
+        row_major: bool,
+    },
 
     Sample(Sampling),
     SampleCompare(Sampling),
     SampleCompareLevelZero,
-    GatherRaw,
     WriteFeedback(Sampling),
     LevelOfDetail {
         clamped: bool,
@@ -65,7 +67,9 @@ pub enum Intrinsic {
     SamplePosition,
 
     RawLoad,
-    RawStore,
+    RawStore {
+        row_major: bool,
+    },
     LoadElement,
     IncrementCounter,
     DecrementCounter,

@@ -1,9 +1,9 @@
 //! Matches the arguments of a call against one row.
 
-use prismc_abi::{Numeric, Object, ObjectKind, Orientation, Scalar, Shape, Type, TypeId};
+use prismc_abi::{Numeric, Object, ObjectKind, Scalar, Shape, Type, TypeId};
 
 use super::row::{Class, Form, Row, Slot};
-use super::{Call, MAX_ARGUMENTS, Signature};
+use super::{Call, Intrinsic, MAX_ARGUMENTS, Signature};
 use crate::tree::Passing;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,9 @@ pub fn match_row(row: &Row, call: &Call) -> Result<Signature, Mismatch> {
         Slot::Template => storable(call.template.unwrap_or(TypeId::U32), call).ok_or(Mismatch::Template)?,
         slot => settled(slot, generic, call),
     };
+    if let Intrinsic::RawStore { row_major } | Intrinsic::DeviceStore { row_major } = &mut signature.intrinsic {
+        *row_major = signature.parameters[1].0.is_row_major();
+    }
     Ok(signature)
 }
 
@@ -207,8 +210,8 @@ fn storable(ty: TypeId, call: &Call) -> Option<TypeId> {
         Scalar::LiteralFloat => ty.with_scalar(Scalar::F32),
         _ => ty,
     };
-    // Whatever its keywords say, a lone matrix in raw memory is column-major.
-    Some(if ty.is_matrix() { concrete.oriented(Orientation::ColumnMajor) } else { concrete })
+    let orientation = call.template.and_then(TypeId::orientation).unwrap_or(call.options.orientation);
+    Some(if ty.is_matrix() { concrete.oriented(orientation) } else { concrete })
 }
 
 impl Class {

@@ -46,7 +46,7 @@ pub const TEXTURE: &[Row] = &[
     gather_compare_four("GatherCmpBlue", 2),
     gather_compare("GatherCmpAlpha", 3),
     gather_compare_four("GatherCmpAlpha", 3),
-    row("GatherRaw", Intrinsic::GatherRaw, GATHER, GATHERED).on(is_flat).since(6, 7),
+    row("GatherRaw", Intrinsic::Sample(Sampling::GatherRaw), GATHER, GATHERED).on(is_flat).since(6, 7),
     level_of_detail("CalculateLevelOfDetail", true),
     level_of_detail("CalculateLevelOfDetailUnclamped", false),
     row("GetSamplePosition", Intrinsic::SamplePosition, &[INT], FLOAT2).on(has_samples),
@@ -66,10 +66,10 @@ pub const BUFFER: &[Row] = &[
     row("Load2", Intrinsic::RawLoad, &[UINT, STATUS], UINT2).on(is_raw),
     row("Load3", Intrinsic::RawLoad, &[UINT, STATUS], UINT3).on(is_raw),
     row("Load4", Intrinsic::RawLoad, &[UINT, STATUS], UINT4).on(is_raw),
-    row("Store", Intrinsic::RawStore, &[UINT, TEMPLATE], VOID).on(is_raw_writable),
-    row("Store2", Intrinsic::RawStore, &[UINT, UINT2], VOID).on(is_raw_writable),
-    row("Store3", Intrinsic::RawStore, &[UINT, UINT3], VOID).on(is_raw_writable),
-    row("Store4", Intrinsic::RawStore, &[UINT, UINT4], VOID).on(is_raw_writable),
+    row("Store", STORE, &[UINT, TEMPLATE], VOID).on(is_raw_writable),
+    row("Store2", STORE, &[UINT, UINT2], VOID).on(is_raw_writable),
+    row("Store3", STORE, &[UINT, UINT3], VOID).on(is_raw_writable),
+    row("Store4", STORE, &[UINT, UINT4], VOID).on(is_raw_writable),
     row("GetDimensions", Intrinsic::Dimensions, &[UINT.out()], VOID).on(is_raw),
     row("GetDimensions", Intrinsic::Dimensions, &[UINT.out(); 2], VOID).on(|it| it.kind.is_structured()),
     row("IncrementCounter", Intrinsic::IncrementCounter, &[], UINT).on(has_counter),
@@ -145,6 +145,7 @@ pub const RAY_QUERY: &[Row] = &[
 pub const STREAM: &[Row] =
     &[row("Append", Intrinsic::Emit, &[ELEMENT], VOID), row("RestartStrip", Intrinsic::RestartStrip, &[], VOID)];
 
+const STORE: Intrinsic = Intrinsic::RawStore { row_major: false };
 const ELEMENT: Parameter = takes(Slot::Element);
 const GATHERED: Parameter = takes(Slot::Gathered);
 const SAMPLER: Parameter = takes(Slot::Object(ObjectKind::SamplerState));
