@@ -154,6 +154,7 @@ impl Options {
         prismc_lower::Options {
             shader_model: self.model_or_newest(),
             targets_spirv: self.target == Target::Spirv,
+            device_layout: self.spirv.layout.storage(),
             ieee_strict: self.strict_ieee,
         }
     }

@@ -67,7 +67,7 @@ impl Lowerer<'_> {
     }
 
     /// `any` or `all` of the rows of a `bool` value.
-    pub(super) fn test(&mut self, op: BinaryOp, rows: &[Value]) -> Value {
+    pub(super) fn any_or_all(&mut self, op: BinaryOp, rows: &[Value]) -> Value {
         let lanes = rows[1..].iter().fold(rows[0], |so_far, &row| self.ir.binary(op, so_far, row));
         if self.ir.ty(lanes).lanes() == 1 {
             return lanes;

@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             Determinant => self.determinant(call.inputs[0], call.ty),
             Test(op) => {
                 let rows = self.read(call.inputs[0]);
-                Place::leaf(call.ty, self.test(op, &rows))
+                Place::leaf(call.ty, self.any_or_all(op, &rows))
             }
 
             Clip => self.clip(call.inputs[0]),

@@ -26,7 +26,7 @@ const DEVICE_SCOPE: u64 = 4;
 impl Lowerer<'_> {
     pub(super) fn clip(&mut self, value: Place) -> Place {
         let rows: LeafValues = self.read(value).iter().map(|&row| self.with_number(BinaryOp::Less, row, 0.0)).collect();
-        let is_outside = self.test(BinaryOp::Or, &rows);
+        let is_outside = self.any_or_all(BinaryOp::Or, &rows);
         self.branch(is_outside, Hint::None, |this| this.ir.effect(Op::Discard, &[]), |_| {});
         Place::VOID
     }

@@ -28,7 +28,7 @@ type SampleOperands = [Value; SampleOperand::COUNT];
 impl Lowerer<'_> {
     pub(super) fn sample(&mut self, sampling: Sampling, comparison: Comparison, call: Call) -> Place {
         let (values, object) = (self.operands(call.inputs), self.receiver(call));
-        let (source, mut rest) = values.split_first_chunk().expect("a sample has a sampler and coordinates");
+        let (source, mut rest) = values.split_first_chunk::<3>().expect("a sample has a sampler and coordinates");
         let mut operands = self.sample_operands(sampling, comparison, &mut rest);
         let is_gather = matches!(sampling, Sampling::Gather(_) | Sampling::GatherRaw);
         let lanes = if is_gather || comparison == Comparison::None { 4 } else { 1 };
