@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gpudiff::gpu::Gpu;
-use gpudiff::reflect::Shader;
+use gpudiff::reflect::{Shader, Unsupported};
 
 use crate::case::{self, Run};
 use crate::compile::{Compiled, Compiler, Target};
 use crate::execute::{FIRST_BINDINGS, execute};
-use crate::facts;
+use crate::{facts, reflection};
 
 /// Makes the `I`, `U` and `F` values of `case.hlsli` constants, so that the compiler folds them.
 const CONSTANT_INPUTS: &str = "-DCONSTANT_INPUTS";
@@ -127,10 +127,16 @@ impl Session<'_> {
 
     /// The validated output.
     fn build(&self, compiler: &Compiler, run: &Run, flags: &[String]) -> Result<Vec<u8>> {
-        let Compiled { code, messages } = compiler.compile(self.target, flags, self.path)?;
+        let Compiled { code, reflection, messages } = compiler.compile(self.target, flags, self.path)?;
         let code = code.with_context(|| messages.clone())?;
         self.check_diagnostics(compiler, run, &messages)?;
         self.target.validate(&code, flags)?;
+        if let (Target::Spirv, Some(reflection)) = (self.target, reflection) {
+            match Shader::parse_all(&code) {
+                Err(error) if error.is::<Unsupported>() => {}
+                shaders => shaders?.iter().try_for_each(|shader| reflection::check(&reflection, shader))?,
+            }
+        }
         Ok(code)
     }
 

@@ -1,10 +1,14 @@
 //! Compiles a case with prismc or a reference, and validates the output with outside tools.
 
+use std::cell::RefCell;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use prismc_cli::dropin::{self, Tool};
+use prismc_compiler::reflection::Reflection;
+use prismc_compiler::{DiskFiles, Source, Style};
 use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +19,8 @@ pub enum Target {
 }
 
 pub enum Compiler {
+    /// prismc in this process. It is kept from job to job, as a build keeps it.
+    Library(RefCell<prismc_compiler::Compiler>),
     /// A `prismc` executable.
     Program(String),
     /// DXC or FXC.
@@ -23,6 +29,8 @@ pub enum Compiler {
 
 pub struct Compiled {
     pub code: Option<Vec<u8>>,
+    /// Only the library gives this.
+    pub reflection: Option<Reflection>,
     /// Diagnostics in the form `file:line:column: severity: text`.
     pub messages: String,
 }
@@ -41,26 +49,46 @@ impl FromStr for Target {
 }
 
 impl Compiler {
+    /// Fails only where the compiler itself does, by a crash or an internal error.
     pub fn compile(&self, target: Target, flags: &[String], source: &Path) -> Result<Compiled> {
-        let tool = if target == Target::Dxbc { "fxc" } else { "dxc" };
-        let mut command = match self {
-            Self::Program(path) => Command::new(path),
-            Self::Reference => Command::new(tool),
+        let (tool, name) = if target == Target::Dxbc { (Tool::Fxc, "fxc") } else { (Tool::Dxc, "dxc") };
+        let mut arguments = target.arguments(flags);
+        arguments.push(source.display().to_string());
+        let compiled = match self {
+            Self::Library(compiler) => in_process(&mut compiler.borrow_mut(), tool, &arguments)?,
+            Self::Program(path) => {
+                let (compiled, status) = spawn(Command::new(path).arg(name).args(arguments))?;
+                ensure!(matches!(status.code(), Some(0 | 1)), "the compiler ends with {status}");
+                compiled
+            }
+            Self::Reference => return Ok(spawn(Command::new(name).args(arguments))?.0),
         };
-        if let Self::Program(_) = self {
-            command.arg(tool);
-        }
-        let file = NamedTempFile::new()?;
-        let output = command.args(target.arguments(flags)).arg("-Fo").arg(file.path()).arg(source).output();
-        let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-        let text = String::from_utf8_lossy(&output.stderr);
-        let is_message = |line: &&str| line.contains("error") || line.contains("warning");
-        let messages =
-            text.split_inclusive('\n').filter(is_message).collect::<String>().replace("fatal error", "error");
-        let crashed = !matches!(output.status.code(), Some(0 | 1));
-        ensure!(!crashed || matches!(self, Self::Reference), "the compiler ends with {}\n{text}", output.status);
-        Ok(Compiled { code: output.status.success().then(|| std::fs::read(file.path())).transpose()?, messages })
+        ensure!(!compiled.messages.contains("[internal-error]"), "{}", compiled.messages);
+        Ok(compiled)
     }
+}
+
+fn in_process(compiler: &mut prismc_compiler::Compiler, tool: Tool, arguments: &[String]) -> Result<Compiled> {
+    let mut command = dropin::parse(tool, arguments).map_err(anyhow::Error::msg)?;
+    command.options.reflect = true;
+    let (code, reflection, diagnostics) =
+        match compiler.compile(Source::file(&command.inputs[0]), &command.options, &DiskFiles) {
+            Ok(shader) => (Some(shader.bytes), shader.reflection, shader.warnings),
+            Err(failure) => (None, None, failure.diagnostics),
+        };
+    let messages = diagnostics.iter().map(|diagnostic| diagnostic.render(Style::Short) + "\n").collect();
+    Ok(Compiled { code, reflection, messages })
+}
+
+fn spawn(command: &mut Command) -> Result<(Compiled, ExitStatus)> {
+    let file = NamedTempFile::new()?;
+    let output = command.arg("-Fo").arg(file.path()).output();
+    let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let text = String::from_utf8_lossy(&output.stderr).replace("fatal error", "error");
+    let is_message = |line: &&str| !line.contains("//!") && (line.contains("error") || line.contains("warning"));
+    let messages = text.split_inclusive('\n').filter(is_message).collect();
+    let code = output.status.success().then(|| std::fs::read(file.path())).transpose()?;
+    Ok((Compiled { code, reflection: None, messages }, output.status))
 }
 
 impl Target {

@@ -9,7 +9,10 @@ mod compile;
 mod execute;
 mod facts;
 pub mod generate;
+mod mutate;
+mod reflection;
 mod values;
 
 pub use check::{Outcome, check};
 pub use compile::{Compiler, Target};
+pub use mutate::check_mutants;

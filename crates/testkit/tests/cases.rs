@@ -1,4 +1,4 @@
-//! A test for each file under `tests/cases` and for each seed of the program generator; see `docs/testing.md`.
+//! A test for each file under `tests/cases` and for each seed of generated and mutated programs; see `docs/testing.md`.
 //!
 //! Each test runs in a child process, which is this program with `CHILD` set to the test's name.
 
@@ -11,7 +11,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use prismc_testkit::generate::Program;
-use prismc_testkit::{Compiler, Outcome, Target, check};
+use prismc_testkit::{Compiler, Outcome, Target, check, check_mutants};
 use wait_timeout::ChildExt;
 
 const CHILD: &str = "PRISMC_TEST_CHILD";
@@ -19,6 +19,7 @@ const CHILD: &str = "PRISMC_TEST_CHILD";
 const INCOMPLETE: u8 = 77;
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const GENERATED: &str = "generated/";
+const MUTATED: &str = "mutated/";
 const DEFAULT_SEEDS: &str = "0..24";
 
 fn main() -> Result<ExitCode> {
@@ -32,7 +33,9 @@ fn main() -> Result<ExitCode> {
     let mut names = case_names()?;
     let seeds = env::var("PRISMC_TEST_SEEDS").unwrap_or(DEFAULT_SEEDS.into());
     let (start, end) = seeds.split_once("..").context("PRISMC_TEST_SEEDS is a range, such as 0..1000")?;
-    names.extend((start.parse::<u64>()?..end.parse()?).map(|seed| format!("{GENERATED}{seed}")));
+    for kind in [GENERATED, MUTATED] {
+        names.extend((start.parse::<u64>()?..end.parse()?).map(|seed| format!("{kind}{seed}")));
+    }
     let trials = names.into_iter().map(|name| Trial::ignorable_test(name.clone(), move || supervise(&name)));
     Ok(libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code())
 }
@@ -65,12 +68,12 @@ fn case_names() -> Result<Vec<String>> {
 fn supervise(name: &str) -> Result<Completion, Failed> {
     let mut log = tempfile::tempfile()?;
     let mut child = Command::new(env::current_exe()?).env(CHILD, name).stderr(log.try_clone()?).spawn()?;
-    let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
-        child.kill()?;
-        child.wait()?;
-        return Err("the compiler or the shader hangs".into());
-    };
     let mut text = String::new();
+    if child.wait_timeout(TIME_LIMIT)?.is_none() {
+        child.kill()?;
+        text += "the compiler or the shader hangs\n";
+    }
+    let status = child.wait()?;
     log.rewind()?;
     log.read_to_string(&mut text)?;
     match status.code().map(u8::try_from) {
@@ -83,13 +86,20 @@ fn supervise(name: &str) -> Result<Completion, Failed> {
 
 fn run(name: &str) -> Result<Outcome> {
     let target = env::var("PRISMC_TEST_TARGET").map_or(Ok(Target::Spirv), |name| name.parse())?;
-    let compiler = match env::var("PRISMC_TEST_COMPILER")? {
-        name if name == "reference" => Compiler::Reference,
-        path => Compiler::Program(path),
+    let compiler = match env::var("PRISMC_TEST_COMPILER") {
+        Ok(name) if name == "reference" => Compiler::Reference,
+        Ok(path) => Compiler::Program(path),
+        Err(_) => Compiler::Library(Default::default()),
     };
+    let root = cases()?;
+    let path = |name: &str| root.join(format!("{name}.hlsl"));
+    if let Some(seed) = name.strip_prefix(MUTATED) {
+        let paths: Vec<_> = case_names()?.iter().map(|name| path(name)).collect();
+        return check_mutants(&compiler, target, &paths, seed.parse()?).map(|()| Outcome::Passed);
+    }
     match name.strip_prefix(GENERATED) {
         Some(seed) => run_generated(&compiler, target, seed.parse()?),
-        None => check(&compiler, target, &cases()?.join(format!("{name}.hlsl"))),
+        None => check(&compiler, target, &path(name)),
     }
 }
 

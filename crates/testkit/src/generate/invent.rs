@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::Program;
 use super::tree::{Arm, Direction, Expr, Function, Kind, Loop, LoopForm, Path, Step, Stmt, Type, Variable};
+use crate::mutate::below;
 
 const UINT: Type = Type::Lanes(Kind::Uint, 1);
 const BOOL: Type = Type::Lanes(Kind::Bool, 1);
@@ -71,9 +72,8 @@ impl Inventor {
         choices[self.below(choices.len())].clone()
     }
 
-    /// Draws 32 bits, so that a seed gives one program on every host.
     fn below(&mut self, end: usize) -> usize {
-        self.rng.u32(0..end as u32) as usize
+        below(&mut self.rng, end)
     }
 
     fn attribute(&mut self, choices: [&'static str; 2]) -> &'static str {
