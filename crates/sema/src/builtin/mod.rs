@@ -8,6 +8,8 @@ mod intrinsic;
 mod matching;
 mod methods;
 mod row;
+#[cfg(test)]
+mod tests;
 
 pub use intrinsic::{Formula, Intrinsic, Patch};
 pub use matching::combine;
@@ -148,23 +150,5 @@ impl Name {
         let name = self.first().name;
         let named = self.rows().iter().take_while(move |row| row.name == name);
         named.filter(move |row| object.is_none_or(row.receiver))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tables_fit_names_and_keep_overloads_together() {
-        for table in TABLES {
-            assert!(table.len() <= 1 << u8::BITS);
-            let mut names: Vec<_> = table.iter().map(|row| row.name).collect();
-            names.dedup();
-            let runs = names.len();
-            names.sort_unstable();
-            names.dedup();
-            assert_eq!(names.len(), runs);
-        }
     }
 }
