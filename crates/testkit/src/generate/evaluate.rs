@@ -124,6 +124,13 @@ impl Machine<'_> {
                 let [left, right] = operands.each_ref().map(|operand| self.value(operand));
                 binary(operator, *kind, &left, &right)
             }
+            Expr::Product(operands, inner) => {
+                let [left, right] = operands.each_ref().map(|operand| self.value(operand));
+                let columns = transposed(&right, right.len() / inner);
+                let dot = |row, column| binary("*", Kind::Int, row, column).into_iter().fold(0, u32::wrapping_add);
+                left.chunks(*inner).flat_map(|row| columns.chunks(*inner).map(move |column| dot(row, column))).collect()
+            }
+            Expr::Transposed(operand, columns) => transposed(&self.value(operand), *columns),
             Expr::Select(operands) => {
                 let [condition, then, otherwise] = operands.each_ref().map(|operand| self.value(operand));
                 (0..then.len())
@@ -173,9 +180,14 @@ impl Machine<'_> {
     }
 }
 
+fn transposed(matrix: &[u32], columns: usize) -> Vec<u32> {
+    (0..columns).flat_map(|column| matrix[column..].iter().step_by(columns).copied()).collect()
+}
+
 fn unary(operator: &str, x: u32) -> u32 {
     match operator {
         "-" => x.wrapping_neg(),
+        "abs" => (x as i32).unsigned_abs(),
         "~" => !x,
         "!" => u32::from(x == 0),
         "countbits" => x.count_ones(),
@@ -186,7 +198,7 @@ fn unary(operator: &str, x: u32) -> u32 {
 }
 
 fn binary(operator: &str, kind: Kind, left: &[u32], right: &[u32]) -> Vec<u32> {
-    let widen = |x: u32| if kind == Kind::Int { i64::from(x as i32) } else { i64::from(x) };
+    let widen = |x: u32| if kind == Kind::Uint { i64::from(x) } else { i64::from(x as i32) };
     let lane = |(&a, &b): (&u32, &u32)| {
         let (a, b) = (widen(a), widen(b));
         (match operator {

@@ -1,21 +1,23 @@
 //! Random valid compute shaders, as cases whose expected values come from evaluating them here.
 //!
-//! All arithmetic is on integers and is defined for every input. Expressions have no side effects, so that the order of
+//! All arithmetic is exact and is defined for every input. Expressions have no side effects, so that the order of
 //! evaluation cannot matter; calls that write are statements. Every loop has a bounded number of trips.
 
 mod evaluate;
+mod expressions;
 mod invent;
 mod print;
 mod tree;
 
-use tree::{Function, Stmt, Variable};
+use tree::{Function, Home, Stmt, Variable};
 
 #[derive(Clone)]
 pub struct Program {
     /// The types of each struct's members.
     structs: Vec<Vec<tree::Type>>,
     variables: Vec<Variable>,
-    statics: Vec<usize>,
+    /// Where the first variables live, which are the globals.
+    globals: Vec<Home>,
     /// A function calls only earlier ones; the last is the entry point.
     functions: Vec<Function>,
 }

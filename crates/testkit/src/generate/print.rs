@@ -1,7 +1,7 @@
 //! A generated program as HLSL 2018, which FXC reads too.
 
 use super::Program;
-use super::tree::{Direction, Expr, Function, Kind, Loop, LoopForm, Path, Step, Stmt, Type};
+use super::tree::{Direction, Expr, Function, Home, Kind, Loop, LoopForm, Path, Step, Stmt, Type};
 
 pub fn source(program: &Program) -> String {
     let mut printer = Printer { program, text: String::new(), depth: 0 };
@@ -10,12 +10,17 @@ pub fn source(program: &Program) -> String {
         let members = members.iter().enumerate().map(|(n, ty)| format!("{}; ", declaration(ty, &format!("m{n}"))));
         printer.line(&format!("struct S{id} {{ {}}};", members.collect::<String>()));
     }
-    for &variable in &program.statics {
-        printer.line(&format!(
-            "static {} = ({})0;",
-            printer.variable(variable),
-            type_name(&program.variables[variable].ty)
-        ));
+    let mut register = 0;
+    for (id, home) in program.globals.iter().enumerate() {
+        let variable = printer.variable(id);
+        printer.line(&match home {
+            Home::Static => format!("static {variable};"),
+            Home::GroupShared => format!("groupshared {variable};"),
+            Home::Buffer => {
+                register += 1;
+                format!("struct B{id} {{ {variable}; }};\nRWStructuredBuffer<B{id}> b{id} : register(u{register});\n#define v{id} b{id}[I(1)].v{id}")
+            }
+        });
     }
     program.functions.iter().enumerate().for_each(|(id, function)| printer.function(id, function));
     printer.text
@@ -36,9 +41,14 @@ impl Printer<'_> {
         declaration(&self.program.variables[id].ty, &format!("v{id}"))
     }
 
+    fn zeroing(&self, id: usize) -> String {
+        format!(" v{id} = ({})0;", type_name(&self.program.variables[id].ty))
+    }
+
     fn function(&mut self, id: usize, function: &Function) {
         let Some((ty, value)) = &function.result else {
-            return self.braced("MAIN { put(0u);", &function.body, "}");
+            let zeros: String = (0..self.program.globals.len()).map(|id| self.zeroing(id)).collect();
+            return self.braced(&format!("MAIN {{ put(0u);{zeros}"), &function.body, "}");
         };
         let parameter = |&(direction, variable): &(Direction, usize)| match direction {
             Direction::In => self.variable(variable),
@@ -48,7 +58,7 @@ impl Printer<'_> {
         let parameters: Vec<_> = function.parameters.iter().map(parameter).collect();
         // An `out` parameter starts undefined, so the function first gives it a value.
         let outputs = function.parameters.iter().filter(|(direction, _)| *direction == Direction::Out);
-        let zero = |&(_, id): &(_, usize)| format!(" v{id} = ({})0;", type_name(&self.program.variables[id].ty));
+        let zero = |&(_, id): &(_, usize)| self.zeroing(id);
         let head =
             format!("{} f{id}({}) {{{}", type_name(ty), parameters.join(", "), outputs.map(zero).collect::<String>());
         self.braced(&head, &function.body, &format!("  return {};\n}}", expression(value)));
@@ -74,7 +84,7 @@ impl Printer<'_> {
             Stmt::Put(source) => {
                 let whole = self.program.variables[source.variable].ty.clone();
                 let ty = source.steps.iter().fold(whole, |ty, step| self.program.part(&ty, step));
-                let scalars = self.scalars(&path(source), &ty).into_iter().map(|scalar| format!("uint({scalar})"));
+                let scalars = self.scalars(&path(source), &ty).into_iter().map(|scalar| format!("(uint)(int){scalar}"));
                 format!(
                     "put({});",
                     scalars.reduce(|sum, scalar| format!("({sum}) * 31u + {scalar}")).unwrap_or_default()
@@ -139,6 +149,8 @@ fn expression(tree: &Expr) -> String {
         Expr::Literal(Kind::Uint, bits) => format!("{bits}u"),
         // A bare literal has no width, and would be folded at 64 bits.
         Expr::Literal(Kind::Int, bits) => format!("int({})", *bits as i32),
+        Expr::Literal(Kind::Float, bits) => format!("float({})", *bits as i32),
+        Expr::Input(Kind::Float, bits) => format!("F({}.0f)", *bits as i32),
         Expr::Input(Kind::Bool, bits) => format!("(I({bits}) != 0)"),
         Expr::Input(Kind::Uint, bits) => format!("U({bits}u)"),
         Expr::Input(Kind::Int, bits) => format!("I({})", expression(&Expr::Literal(Kind::Int, *bits))),
@@ -148,6 +160,8 @@ fn expression(tree: &Expr) -> String {
         Expr::Binary(operator, _, operands) => {
             format!("({} {operator} {})", expression(&operands[0]), expression(&operands[1]))
         }
+        Expr::Product(operands, _) => format!("mul({})", list(&operands[..])),
+        Expr::Transposed(operand, _) => format!("transpose({})", expression(operand)),
         Expr::Select(operands) => {
             let [condition, then, otherwise] = operands.each_ref().map(expression);
             format!("({condition} ? {then} : {otherwise})")
@@ -180,7 +194,7 @@ fn type_name(ty: &Type) -> String {
 }
 
 fn declaration(ty: &Type, name: &str) -> String {
-    let scalar = |kind: &Kind| ["int", "uint", "bool"][*kind as usize];
+    let scalar = |kind: &Kind| ["int", "uint", "bool", "float"][*kind as usize];
     match ty {
         Type::Lanes(kind, 1) => format!("{} {name}", scalar(kind)),
         Type::Lanes(kind, lanes) => format!("{}{lanes} {name}", scalar(kind)),

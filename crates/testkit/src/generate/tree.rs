@@ -7,6 +7,8 @@ pub enum Kind {
     Int,
     Uint,
     Bool,
+    /// Always a small whole number, so that it is exact; held here as an `int`.
+    Float,
 }
 
 #[derive(Clone, PartialEq)]
@@ -23,6 +25,14 @@ pub enum Type {
 pub struct Variable {
     pub ty: Type,
     pub is_const: bool,
+}
+
+/// Where a global lives.
+#[derive(Clone, Copy)]
+pub enum Home {
+    Static,
+    GroupShared,
+    Buffer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +76,10 @@ pub enum Expr {
     Unary(&'static str, Box<Expr>),
     /// An operator or a two-argument intrinsic, on operands of this kind.
     Binary(&'static str, Kind, Box<[Expr; 2]>),
+    /// `mul`, with the length of the rows on its left.
+    Product(Box<[Expr; 2]>, usize),
+    /// `transpose`, with the length of the rows of its operand.
+    Transposed(Box<Expr>, usize),
     Select(Box<[Expr; 3]>),
     /// Converts each scalar, splats a single one, and drops those that are too many.
     Cast(Type, Box<Expr>),
