@@ -300,7 +300,10 @@ impl<'a, 'i> Parser<'a, 'i> {
         if let Some(flag) = self.needs_spirv.filter(|_| options.target != Target::Spirv) {
             return Err(format!("`{flag}` needs `-spirv`"));
         }
-        if options.language.backwards_compatible && !self.has_version {
+        if options.language.backwards_compatible {
+            if self.has_version && options.language.version != 2016 {
+                return Err("`-Gec` needs HLSL 2016".to_owned());
+            }
             options.language.version = 2016;
         }
         let is_too_old =
