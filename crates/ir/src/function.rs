@@ -176,6 +176,12 @@ impl Function {
         &self.lists[list.index() + 1..][..self.lists[list.index()].index()]
     }
 
+    /// Adds a constant without looking for an equal one, as the builder does.
+    pub fn add_constant(&mut self, constant: Constant) -> Value {
+        self.constants.push(constant);
+        Value::of_constant(self.constants.len() - 1)
+    }
+
     pub fn add_list(&mut self, items: impl IntoIterator<Item = Value>) -> Value {
         let start = self.lists.len();
         self.lists.push(Value::NONE);

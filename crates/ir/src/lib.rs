@@ -17,6 +17,7 @@ mod function;
 mod module;
 mod op;
 mod text;
+mod verify;
 mod walk;
 
 pub use builder::{Builder, Checkpoint, Region};

@@ -10,9 +10,18 @@
 //! - `PRECISE` is on all that feeds a precise value, and `NON_UNIFORM` on each handle whose index is so.
 //! - Nothing leaves a continuing part, and nothing remains that the [`Target`] lacks.
 
+mod expand;
+mod handles;
+mod liveness;
+mod rebuild;
+mod spread;
+
 use prismc_abi::{Declarations, TypeId};
 use prismc_base::Diagnostics;
-use prismc_ir::{Module, Op};
+use prismc_ir::{Math, Module, Op};
+
+use crate::liveness::Liveness;
+use crate::rebuild::Rebuilder;
 
 /// What a writer takes.
 #[derive(Clone, Copy)]
@@ -23,6 +32,8 @@ pub struct Target {
     /// Without them, matrices are loaded and stored by the row, and one remains only as a ray's transform under
     /// `Extract`.
     pub has_matrices: bool,
+    /// Whether a `Pow` that is expanded multiplies for every small whole exponent, as in FXC, and not for 2 alone.
+    pub multiplies_powers: bool,
     pub exits: Exits,
 }
 
@@ -39,14 +50,58 @@ pub enum Exits {
 
 /// Holds buffers that are reused from one module to the next.
 #[derive(Default)]
-pub struct Optimiser {}
+pub struct Optimiser {
+    liveness: Liveness,
+    rebuilder: Rebuilder,
+}
+
+/// The first rebuild removes all that a target lacks; the others only fold what it brought to light.
+const MOST_REBUILDS: usize = 4;
 
 impl Optimiser {
-    pub fn run(&mut self, module: &mut Module, _: Declarations<'_>, _: &Target, _: &mut Diagnostics) {
-        for entry in &mut module.entry_points {
-            for function in std::iter::once(&mut entry.body).chain(&mut entry.patch_constants) {
-                function.live.extend(function.insts.iter().map(|inst| if inst.op == Op::Nop { 0 } else { 15 }));
+    pub fn run(
+        &mut self,
+        module: &mut Module,
+        declarations: Declarations<'_>,
+        target: &Target,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let Module { entry_points, variables, .. } = module;
+        let functions = entry_points
+            .iter_mut()
+            .flat_map(|entry| std::iter::once(&mut entry.body).chain(&mut entry.patch_constants));
+        for function in functions {
+            let mut rebuilds = 0;
+            let findings = loop {
+                if cfg!(debug_assertions)
+                    && let Err(fault) = function.verify()
+                {
+                    panic!("invalid IR after {rebuilds} rebuilds: {fault}\n{function}");
+                }
+                let findings = self.liveness.run(function, variables, target);
+                if findings.has_precise {
+                    spread::precise(function);
+                }
+                if !findings.needs_rebuild || rebuilds == MOST_REBUILDS {
+                    break findings;
+                }
+                self.rebuilder.run(function, &self.liveness.parents, target, findings.has_precise);
+                rebuilds += 1;
+            };
+            if findings.has_non_uniform {
+                spread::non_uniform(function, variables.len());
+            }
+            if findings.has_indirect_handle {
+                handles::report(function, declarations, diagnostics);
             }
         }
+    }
+}
+
+impl Target {
+    #[inline]
+    fn expands(&self, op: Op, operand: TypeId) -> bool {
+        let needs_matrices = matches!(op, Op::Math(Math::MatMul | Math::Transpose | Math::Determinant));
+        needs_matrices && !self.has_matrices || (self.lacks)(op, operand)
     }
 }

@@ -20,6 +20,11 @@ impl Builder {
         })
     }
 
+    /// What an operation comes to if it folds or has an identity, without ever appending the operation itself.
+    pub fn simplified(&mut self, mut inst: Inst) -> Option<Value> {
+        self.fold(&inst).or_else(|| self.simplify(&mut inst))
+    }
+
     /// The operands of `value` if `op` made it.
     #[inline]
     pub(super) fn operands_of(&self, value: Value, op: Op) -> Option<[Value; 4]> {
