@@ -221,6 +221,13 @@ impl Walk<'_> {
         if last == Edge::NONE {
             return self.next_arm();
         }
+        // The handles that stand for parameters were made in the body, which has closed.
+        for (_, parameter) in live_results(self.old, self.old.owner(marker)) {
+            let handle = &mut state.values[parameter.index()];
+            if sole_resource(self.old, parameter).is_some() {
+                *handle = state.builder.emit(state.builder.function[*handle]);
+            }
+        }
         let start = state.carried.len();
         state.carried.extend_from_slice(&state.merged);
         self.enter(marker, start)
