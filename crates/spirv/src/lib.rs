@@ -37,5 +37,9 @@ impl Writer {
 }
 
 /// What the optimiser must leave for this writer.
-pub const TARGET: prismc_opt::Target =
-    prismc_opt::Target { lacks: |_, _| false, has_matrices: true, exits: prismc_opt::Exits::SingleLevelOrContinue };
+pub const TARGET: prismc_opt::Target = prismc_opt::Target {
+    lacks: |_, _| false,
+    has_matrices: true,
+    multiplies_powers: false,
+    exits: prismc_opt::Exits::SingleLevelOrContinue,
+};
