@@ -15,6 +15,8 @@ use crate::{facts, reflection};
 
 /// Makes the `I`, `U` and `F` values of `case.hlsli` constants, so that the compiler folds them.
 const CONSTANT_INPUTS: &str = "-DCONSTANT_INPUTS";
+/// Flags that take other paths through the compiler, and must change no result.
+const DEBUG_BUILD: [&str; 3] = ["-Od", "-Zi", "-fspv-target-env=vulkan1.3"];
 
 /// How far a case that does not fail was checked.
 pub enum Outcome {
@@ -29,7 +31,7 @@ pub fn check(compiler: &Compiler, target: Target, path: &Path) -> Result<Outcome
     let folds = source.contains("case.hlsli") && ["I(", "U(", "F("].iter().any(|call| source.contains(call));
     let mut outcome = Outcome::Passed;
     for run in case::parse(&source)? {
-        let variants = variants(run, folds);
+        let variants = variants(run, folds, target == Target::Spirv && !matches!(compiler, Compiler::Reference));
         let result = match (target, compiler, &variants[0].dxc_differs) {
             (Target::Spirv, Compiler::Reference, Some(_)) => match session.all(compiler, &variants) {
                 Ok(Outcome::Passed) => bail!("DXC passes a run that is marked `dxc differs`"),
@@ -45,8 +47,8 @@ pub fn check(compiler: &Compiler, target: Target, path: &Path) -> Result<Outcome
     Ok(outcome)
 }
 
-/// The run with the flags that execution needs, and again with constant inputs.
-fn variants(mut run: Run, folds: bool) -> Vec<Run> {
+/// The run with the flags that execution needs, then with constant inputs, then as a debug build.
+fn variants(mut run: Run, folds: bool, debugs: bool) -> Vec<Run> {
     if run.outputs.is_empty() {
         return vec![run];
     }
@@ -57,9 +59,12 @@ fn variants(mut run: Run, folds: bool) -> Vec<Run> {
         run.flags.extend(shifts.clone());
         run.companions.iter_mut().for_each(|flags| flags.extend(shifts.clone()));
     }
-    let mut constant = Run { facts: Vec::new(), ..run.clone() };
-    constant.flags.push(CONSTANT_INPUTS.into());
-    [run].into_iter().chain(folds.then_some(constant)).collect()
+    let with = |extra: &[&str]| {
+        let flags = run.flags.iter().cloned().chain(extra.iter().map(|&flag| flag.into())).collect();
+        Run { flags, facts: Vec::new(), ..run.clone() }
+    };
+    let others = [folds.then(|| with(&[CONSTANT_INPUTS])), debugs.then(|| with(&DEBUG_BUILD))];
+    [run].into_iter().chain(others.into_iter().flatten()).collect()
 }
 
 struct Session<'a> {
