@@ -1,10 +1,9 @@
 #include "../case.hlsli"
 
 static const uint BASE = 3;
-static const float SCALE = 2.5;
 static const uint2 TILE = uint2(2, 4);
 enum { COUNT = BASE * 2 };
-groupshared int cells[(BASE << 1) + (uint)SCALE];
+groupshared int cells[(BASE << 1) + 2];
 template <int N> int echo() { return N; }
 [numthreads(BASE - 2, 1, 1)]
 void main() {

@@ -8,6 +8,6 @@ void ignore(int) {}
 MAIN {
     put(shift(F(10.0))); put(shift(F(10.0), 0, 2)); //= 11.0 12.0 20.0 20.0
     ignore(fresh());
-    (void)fresh();
+    fresh();
     put(next); //= 2
 }

@@ -1,3 +1,4 @@
+//@ dxc differs: its SPIR-V has no local arrays of buffers
 //@ in t0: 1
 //@ in t1: 20
 #include "../case.hlsli"

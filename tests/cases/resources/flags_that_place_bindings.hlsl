@@ -1,5 +1,5 @@
 //@ run: -auto-binding-space 3
-//@ has: OpVariable automatic DescriptorSet=3 Binding=0
+//@ has: OpVariable automatic DescriptorSet=3 Binding=1
 //@ run: -fvk-t-shift 5 0 -fvk-auto-shift-bindings
 //@ has: OpVariable automatic DescriptorSet=0 Binding=5
 //@ run: -fspv-preserve-bindings
