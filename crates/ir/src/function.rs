@@ -55,6 +55,8 @@ pub struct Function {
     /// For each instruction after optimisation, a mask of the lanes that are used; 0 if it is dead. A live
     /// instruction without lanes has some bit set. Writers skip what is dead.
     pub live: Vec<u8>,
+    /// Forbids the float identities that can change a result, as something is `precise`. Clearing keeps it.
+    pub is_strict: bool,
     /// Each list is its length and then its items.
     lists: Vec<Value>,
 }

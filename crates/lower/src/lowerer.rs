@@ -130,7 +130,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn start_function(&mut self) {
         self.ir.reset();
-        self.ir.is_strict = self.options.ieee_strict || self.usage.has_precise;
+        self.ir.function.is_strict = self.options.ieee_strict || self.usage.has_precise;
         self.flow.reset();
         self.choices.clear();
         self.temporaries.clear();

@@ -85,7 +85,7 @@ impl Optimiser {
                 if !findings.needs_rebuild || rebuilds == MOST_REBUILDS {
                     break findings;
                 }
-                self.rebuilder.run(function, &self.liveness.parents, target, findings.has_precise);
+                self.rebuilder.run(function, &self.liveness.parents, target);
                 rebuilds += 1;
             };
             if findings.has_non_uniform {

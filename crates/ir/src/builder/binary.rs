@@ -77,7 +77,7 @@ impl Builder {
     fn simplify_float(&mut self, op: BinaryOp, ty: TypeId, left: Value, right: Value) -> Option<Value> {
         use BinaryOp::*;
         if right.is_constant() {
-            return if self.is_strict { None } else { self.simplify_with_float(op, ty, left, right) };
+            return if self.function.is_strict { None } else { self.simplify_with_float(op, ty, left, right) };
         }
         match op {
             Mul if ty.lanes() > 1 => {
@@ -85,7 +85,7 @@ impl Builder {
                 let factor = self.lane(splat, 0);
                 Some(self.op(Op::Scale, ty, &[vector, factor]))
             }
-            Sub if !self.is_strict && self.uniform_float(left) == Some(0.0) => Some(self.negate(right)),
+            Sub if !self.function.is_strict && self.uniform_float(left) == Some(0.0) => Some(self.negate(right)),
             Add | Sub => self.absorb_negation(op, left, right),
             _ => None,
         }

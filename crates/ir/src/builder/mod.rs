@@ -24,8 +24,6 @@ pub struct Builder {
     pub function: Function,
     /// Given to each new instruction.
     pub span: Span,
-    /// Forbids the float identities that can change a result, as something is `precise`.
-    pub is_strict: bool,
     constants: Table,
     /// The instructions in scope that can be reused.
     numbers: Table,

@@ -194,7 +194,7 @@ impl Builder {
         }
         let (ty, [a, b, c, _]) = (inst.ty, inst.args);
         let inner = self.function.inst(a).map_or(Inst::new(Op::Nop, ty, &[]), |inner| *inner);
-        let is_exact = !(self.is_strict && ty.scalar().is_float());
+        let is_exact = !(self.function.is_strict && ty.scalar().is_float());
         let is_number = |value, number: f64| {
             let bits = || arithmetic::convert(Scalar::F64, ty.scalar(), number.to_bits());
             self.uniform(value).is_some_and(|found| found == bits())

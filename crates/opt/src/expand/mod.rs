@@ -43,9 +43,9 @@ impl Expander<'_> {
                 .or_else(|| self.bit_function(math, inst.ty, inst.args)),
             Op::Binary(BinaryOp::Rem) => {
                 // A product with the reciprocal can fall just short of a whole quotient.
-                let was_strict = std::mem::replace(&mut self.builder.is_strict, true);
+                let was_strict = std::mem::replace(&mut self.builder.function.is_strict, true);
                 let quotient = self.binary(BinaryOp::Div, a, b);
-                self.builder.is_strict = was_strict;
+                self.builder.function.is_strict = was_strict;
                 let whole = if inst.ty.scalar().is_float() { self.math(Math::Trunc, &[quotient]) } else { quotient };
                 let multiple = self.mul(whole, b);
                 Some(self.sub(a, multiple))

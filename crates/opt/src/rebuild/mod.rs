@@ -38,9 +38,9 @@ struct Walk<'a> {
 
 impl Rebuilder {
     /// Replaces `function`, whose liveness is known and gave these `parents`.
-    pub fn run(&mut self, function: &mut Function, parents: &[Value], target: &Target, is_strict: bool) {
+    pub fn run(&mut self, function: &mut Function, parents: &[Value], target: &Target) {
         self.builder.reset();
-        self.builder.is_strict = is_strict;
+        self.builder.function.is_strict = function.is_strict;
         self.values.resize(function.insts.len(), Value::NONE);
         self.constants.clear();
         self.constants.resize(function.constants.len(), Value::NONE);

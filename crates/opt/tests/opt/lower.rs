@@ -26,7 +26,7 @@ const HANDLE: usize = SLOTS;
 
 pub fn lower(program: &[Statement], fixture: &Fixture) -> Function {
     let mut builder = Builder::default();
-    builder.is_strict = true;
+    builder.function.is_strict = true;
     let mut slots: Vec<_> = (0..SLOTS).map(|slot| builder.bits(slot_type(slot), 0)).collect();
     let first = builder.uint(0);
     slots.push(builder.op(Op::Handle(ResourceId(0)), fixture.buffer, &[first]));

@@ -72,7 +72,7 @@ fn strict_code_keeps_its_arithmetic_and_precise_spreads_backwards() {
     let mut builder = Builder::default();
     let (x, zero) = (input(&mut builder, ElementId(0), TypeId::F32), builder.bits(TypeId::F32, 0));
     assert_eq!(builder.binary(BinaryOp::Mul, x, zero), zero);
-    builder.is_strict = true;
+    builder.function.is_strict = true;
     let product = builder.binary(BinaryOp::Mul, x, zero);
     let sum = builder.binary(BinaryOp::Add, product, x);
     builder.mark_precise(sum);
