@@ -34,7 +34,7 @@ impl Interner {
         Self { joined: kw::JOINED.to_owned(), bounds: KEYWORD_BOUNDS.to_vec(), slots: KEYWORD_SLOTS.to_vec() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, text: &str) -> Symbol {
         let hash = hash(text.as_bytes());
         match self.probe(hash, text.as_bytes()) {
@@ -70,13 +70,13 @@ impl Interner {
     }
 
     /// Finds the text's symbol, or else the slot where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u32, text: &[u8]) -> Result<Symbol, usize> {
         let mask = self.slots.len() - 1;
         let mut index = hash as usize & mask;
         loop {
             let slot = self.slots[index];
-            if slot.hash == hash && &self.joined.as_bytes()[self.range(slot.symbol)] == text {
+            if slot.hash == hash && same_bytes(&self.joined.as_bytes()[self.range(slot.symbol)], text) {
                 return Ok(slot.symbol);
             }
             if slot.is_vacant() {
@@ -86,6 +86,7 @@ impl Interner {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, vacancy: usize, hash: u32, text: &str) -> Symbol {
         let symbol = Symbol(self.len() as u32);
         self.joined.push_str(text);
@@ -159,8 +160,28 @@ const fn place(slots: &mut [Slot], slot: Slot) {
     slots[index] = slot;
 }
 
+/// Equality that spares short texts the call of `memcmp`.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    left.len() == right.len() && if left.len() <= 8 { last_word(left) == last_word(right) } else { left == right }
+}
+
+/// The last eight bytes, or a word that holds every byte of a shorter text.
+#[inline(always)]
+const fn last_word(bytes: &[u8]) -> u64 {
+    if let Some(last) = bytes.last_chunk::<8>() {
+        u64::from_le_bytes(*last)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
+        (u32::from_le_bytes(*first) as u64) << 32 | u32::from_le_bytes(*last) as u64
+    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
+        (*first as u64) << 16 | (bytes[bytes.len() / 2] as u64) << 8 | *last as u64
+    } else {
+        0
+    }
+}
+
 /// A folded-multiply hash, written out because no library's runs at compile time.
-#[inline]
+#[inline(always)]
 const fn hash(bytes: &[u8]) -> u32 {
     const SEEDS: [u64; 2] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344];
     const OCCUPIED: u32 = 1 << 31;
@@ -170,21 +191,12 @@ const fn hash(bytes: &[u8]) -> u32 {
     }
 
     let mut state = (bytes.len() as u64) << 56;
-    let last = if let Some(last) = bytes.last_chunk::<8>() {
-        let mut rest = bytes;
-        while let Some((word, tail @ [_, ..])) = rest.split_first_chunk::<8>() {
-            state = fold(state, u64::from_le_bytes(*word));
-            rest = tail;
-        }
-        u64::from_le_bytes(*last)
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
-        (u32::from_le_bytes(*first) as u64) << 32 | u32::from_le_bytes(*last) as u64
-    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
-        (*first as u64) << 16 | (bytes[bytes.len() / 2] as u64) << 8 | *last as u64
-    } else {
-        0
-    };
-    let mixed = fold(state, last);
+    let mut rest = bytes;
+    while let Some((word, tail @ [_, ..])) = rest.split_first_chunk::<8>() {
+        state = fold(state, u64::from_le_bytes(*word));
+        rest = tail;
+    }
+    let mixed = fold(state, last_word(bytes));
     (mixed ^ mixed >> 32) as u32 | OCCUPIED
 }
 

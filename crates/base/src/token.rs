@@ -63,6 +63,7 @@ macro_rules! token_kinds {
 
         impl TokenKind {
             /// The spelling of a punctuator.
+            #[inline]
             pub const fn punctuator(self) -> Option<&'static str> {
                 match self {
                     $(Self::$name => Some($text),)+

@@ -100,6 +100,8 @@ fn lex_joined(text: &str, interner: &mut Interner, tokens: &mut Vec<Token>, find
         let (kind, length, symbol) = if class & LETTER != 0 {
             let end = identifier_end(text, at + 1);
             (TokenKind::Ident, end - at, interner.intern(&text[at..end]))
+        } else if let Some(kind) = SOLITARY[byte as usize] {
+            (kind, 1, Symbol::EMPTY)
         } else if let Some(end) = skip_comment_or_wide_space(text, at, findings) {
             flags |= TokenFlags::SPACE_BEFORE;
             at = end;
@@ -147,16 +149,6 @@ fn token_at(text: &str, at: usize) -> (TokenKind, usize) {
     let peek = |ahead: usize| bytes.get(at + ahead).copied().unwrap_or(0);
     let or_assign = |plain, assign| if peek(1) == b'=' { (assign, 2) } else { (plain, 1) };
     match bytes[at] {
-        b'(' => (LParen, 1),
-        b')' => (RParen, 1),
-        b'[' => (LBracket, 1),
-        b']' => (RBracket, 1),
-        b'{' => (LBrace, 1),
-        b'}' => (RBrace, 1),
-        b',' => (Comma, 1),
-        b';' => (Semi, 1),
-        b'?' => (Question, 1),
-        b'~' => (Tilde, 1),
         b'0'..=b'9' => (Number, number_length(&bytes[at..])),
         b'.' if peek(1).is_ascii_digit() => (Number, number_length(&bytes[at..])),
         b'.' if peek(1) == b'.' && peek(2) == b'.' => (Ellipsis, 3),
@@ -188,6 +180,7 @@ fn token_at(text: &str, at: usize) -> (TokenKind, usize) {
         b'^' => or_assign(Caret, CaretEq),
         b'"' => quoted(&bytes[at..], String),
         b'\'' => quoted(&bytes[at..], Char),
+        other if let Some(kind) = SOLITARY[other as usize] => (kind, 1),
         _ => match identifier_end(text, at) - at {
             0 => (Invalid, text.ceil_char_boundary(at + 1) - at),
             length => (Ident, length),
@@ -254,6 +247,18 @@ const LETTER: u8 = 1 << 5;
 const DIGIT: u8 = 1 << 6;
 /// The other bits of a blank's class are the flags that it gives the next token.
 const BLANK: u8 = 1 << 7;
+
+/// The punctuators that begin no longer token. They are most of all punctuators, and a table spares them a jump.
+static SOLITARY: [Option<TokenKind>; 256] = {
+    use TokenKind::*;
+    let (mut table, mut kinds) =
+        ([None; 256], [LParen, RParen, LBracket, RBracket, LBrace, RBrace, Comma, Semi, Question, Tilde].as_slice());
+    while let [kind, rest @ ..] = kinds {
+        table[kind.punctuator().unwrap().as_bytes()[0] as usize] = Some(*kind);
+        kinds = rest;
+    }
+    table
+};
 
 static CLASSES: [u8; 256] = {
     const DOS_END_OF_FILE: u8 = 0x1A;

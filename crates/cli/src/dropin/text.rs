@@ -1,6 +1,7 @@
 //! The outputs that are text: C arrays, listings and Make rules.
 
 use prismc_compiler::{Failure, Target};
+use rspirv::binary::Disassemble;
 
 use super::Command;
 use crate::report::error;
@@ -24,8 +25,13 @@ pub(super) fn c_array(bytes: &[u8], command: &Command) -> Result<String, Failure
 }
 
 /// `-Fc`.
-pub(super) fn listing(_bytes: &[u8], _target: Target) -> Result<String, Failure> {
-    Err(error("usage", "`-Fc` is not supported").into())
+pub(super) fn listing(bytes: &[u8], target: Target) -> Result<String, Failure> {
+    if target != Target::Spirv {
+        return Err(error("usage", "`-Fc` is supported only for SPIR-V").into());
+    }
+    let module = rspirv::dr::load_bytes(bytes)
+        .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")))?;
+    Ok(module.disassemble() + "\n")
 }
 
 /// `-M`. The rule's target is the first output, or as in DXC the input when there is none.

@@ -18,6 +18,13 @@ fn the_c_array_holds_the_object() {
 }
 
 #[test]
+fn the_listing_is_assembly() {
+    let project = Project::new(&[("a.hlsl", PIXEL)]);
+    project.succeeds(&format!("{DXC} a.hlsl -Fc a.txt"));
+    assert!(project.text("a.txt").contains("OpEntryPoint Fragment"));
+}
+
+#[test]
 fn preprocessing() {
     let project = Project::new(&[("a.hlsl", "int x = N;")]);
     let expected = "#line 1 \"a.hlsl\"\nint x = 4;\n";
