@@ -1,8 +1,10 @@
 //! An entry point's inputs and outputs, flattened to one element for each semantic.
 
-use prismc_base::{Span, Symbol, define_id};
+use std::fmt;
 
-use crate::{Interpolation, TypeId};
+use prismc_base::{Interner, Span, Symbol, define_id};
+
+use crate::{Interpolation, Stage, TypeId};
 
 define_id! {
     /// Ids follow declaration order: the return value, then parameters, then the patch constant function's.
@@ -35,6 +37,20 @@ pub struct Element {
     /// The text of `[[vk::builtin]]`.
     pub built_in: Option<Symbol>,
     pub span: Span,
+}
+
+impl Element {
+    pub fn is_input(&self, stage: Stage) -> bool {
+        self.side == Side::Input || (self.side, stage) == (Side::Patch, Stage::Domain)
+    }
+
+    /// The semantic with its index, which is left out if the author left it out.
+    pub fn spelling(&self, symbols: &Interner) -> impl fmt::Display {
+        fmt::from_fn(|formatter| {
+            formatter.write_str(symbols.text(self.semantic))?;
+            if self.has_index || self.index != 0 { write!(formatter, "{}", self.index) } else { Ok(()) }
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

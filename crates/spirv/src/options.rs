@@ -88,6 +88,10 @@ impl Environment {
         Self::NAMES.iter().find(|row| row.0 == name).map(|row| row.1)
     }
 
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|row| row.1 == self).expect("every environment is named").0
+    }
+
     /// The minor version of SPIR-V 1.
     pub fn spirv_minor(self) -> u32 {
         match self {

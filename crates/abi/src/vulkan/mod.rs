@@ -4,4 +4,4 @@ mod binding;
 mod location;
 
 pub use binding::{BindingOptions, Bindings, Heap, RegisterBinding, Shift, Slot};
-pub use location::LocationOrder;
+pub use location::{LocationOrder, Locations, is_built_in};

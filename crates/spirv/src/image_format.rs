@@ -1,0 +1,125 @@
+//! The types of textures and typed buffers.
+
+use prismc_abi::{Object, ObjectKind, Scalar, TypeId};
+use spirv::{Capability, Dim, ImageFormat, Op as Spv};
+
+use crate::arithmetic::{by_kind, word_sized};
+use crate::descriptors::Descriptor;
+use crate::emitter::Emitter;
+use crate::encoder::Id;
+
+/// HLSL does not say whether a texture holds depths.
+const DEPTH_UNKNOWN: u32 = 2;
+const SAMPLED: u32 = 1;
+const STORAGE: u32 = 2;
+
+impl Emitter<'_> {
+    /// Fills in the image type and the format.
+    pub fn type_image(&mut self, descriptor: &mut Descriptor) {
+        use ObjectKind::*;
+        let (object, resource) = (descriptor.object, self.resource(descriptor.origin));
+        let span = resource.map_or_else(|| self.span(), |resource| resource.span);
+        let (kind, is_writable) = (object.kind, object.is_writable());
+        let pick = |sampled, storage| Some(if is_writable { storage } else { sampled });
+        let (dim, name, capability) = match kind {
+            Texture1D | Texture1DArray => (Dim::Dim1D, "type.1d.image", pick(Capability::Sampled1D, Capability::Image1D)),
+            Texture3D => (Dim::Dim3D, "type.3d.image", None),
+            TextureCube => (Dim::DimCube, "type.cube.image", None),
+            TextureCubeArray => (Dim::DimCube, "type.cube.image", Some(Capability::SampledCubeArray)),
+            Buffer => (Dim::DimBuffer, "type.buffer.image", pick(Capability::SampledBuffer, Capability::ImageBuffer)),
+            SubpassInput | SubpassInputMS => (Dim::DimSubpassData, "type.subpass.image", Some(Capability::InputAttachment)),
+            FeedbackTexture2D | FeedbackTexture2DArray => return descriptor.image = self.unsupported_at(span, "sampler feedback"),
+            _ => (Dim::Dim2D, "type.2d.image", is_writable.then_some(Capability::StorageImageMultisample).filter(|_| kind.is_multisampled())),
+        };
+        capability.into_iter().for_each(|capability| self.require(capability));
+        if is_writable && kind == Texture2DMSArray {
+            self.require(Capability::ImageMSArray);
+        }
+        let texel = self.texel_type(object);
+        match texel.scalar() {
+            Scalar::F64 => _ = self.unsupported_at(span, "textures and typed buffers of `double`"),
+            Scalar::I64 | Scalar::U64 => self.require(Capability::Int64ImageEXT),
+            _ => {}
+        }
+        let format = match resource.and_then(|resource| resource.image_format).map(|name| self.symbols.text(name)) {
+            Some(name) => named_format(name).unwrap_or_else(|| {
+                self.diagnostics.error("unknown-image-format", span, format!("unknown image format `{name}`"));
+                ImageFormat::Unknown
+            }),
+            None if (is_writable || kind == Buffer) && !self.options.unknown_image_format => inferred_format(self.element_type(object)),
+            None => ImageFormat::Unknown,
+        };
+        if is_extended(format) {
+            self.require(Capability::StorageImageExtendedFormats);
+        }
+        let lane = self.out.numeric(TypeId::of_scalar(texel.scalar()));
+        let usage = if is_writable || dim == Dim::DimSubpassData { STORAGE } else { SAMPLED };
+        let (arrayed, multisampled) = (u32::from(kind.is_arrayed()), u32::from(kind.is_multisampled()));
+        let key = [lane, dim as u32, arrayed | multisampled << 1, usage, format as u32];
+        descriptor.format = format;
+        descriptor.image = self.out.once(Spv::TypeImage, key, |out, id| {
+            out.globals.emit(Spv::TypeImage, [id, lane, dim as u32, DEPTH_UNKNOWN, arrayed, multisampled, usage, format as u32]);
+            out.name(id, name);
+        });
+    }
+
+    pub fn sampled_image_type(&mut self, image: Id) -> Id {
+        self.out.once(Spv::TypeSampledImage, [image], |out, id| {
+            out.globals.emit(Spv::TypeSampledImage, [id, image]);
+            out.name(id, "type.sampled.image");
+        })
+    }
+
+    /// The four lanes that a read yields. Vulkan's texels are never narrower than 32 bits.
+    pub fn texel_type(&self, object: Object) -> TypeId {
+        let scalar = self.element_type(object).scalar().at_run_time();
+        TypeId::of_lanes(if scalar.bits() == 64 { scalar } else { word_sized(scalar) }, 4)
+    }
+
+    /// The element as a vector, even if it is a struct or a matrix.
+    fn element_type(&self, object: Object) -> TypeId {
+        let mut leaves = (None, 0);
+        self.count_leaves(object.element, &mut leaves);
+        TypeId::of_lanes(leaves.0.unwrap_or(Scalar::F32), leaves.1.clamp(1, 4))
+    }
+
+    fn count_leaves(&self, ty: TypeId, leaves: &mut (Option<Scalar>, u32)) {
+        if let Some(numeric) = self.types.underlying(self.types.innermost(ty).0) {
+            *leaves = (leaves.0.or(Some(numeric.scalar)), leaves.1.saturating_add(self.scalars(ty)));
+        }
+        self.types.fields(ty).iter().for_each(|field| self.count_leaves(field.ty, leaves));
+    }
+}
+
+/// DXC's guess at the format of the host's image.
+fn inferred_format(element: TypeId) -> ImageFormat {
+    use ImageFormat::*;
+    let scalar = element.scalar();
+    let [one, two, four] = match scalar {
+        Scalar::F32 | Scalar::I32 | Scalar::U32 => {
+            by_kind(scalar, [R32f, Rg32f, Rgba32f], [R32i, Rg32i, Rgba32i], [R32ui, Rg32ui, Rgba32ui])
+        }
+        Scalar::Half | Scalar::MinF16 | Scalar::MinI16 | Scalar::MinU16 => {
+            by_kind(scalar, [R16f, Rg16f, Rgba16f], [R16i, Rg16i, Rgba16i], [R16ui, Rg16ui, Rgba16ui])
+        }
+        Scalar::I64 => [R64i, Unknown, Unknown],
+        Scalar::U64 => [R64ui, Unknown, Unknown],
+        _ => [Unknown; 3],
+    };
+    [one, two, Unknown, four][element.lanes() as usize - 1]
+}
+
+fn named_format(name: &str) -> Option<ImageFormat> {
+    if name == "r11g11b10f" {
+        return Some(ImageFormat::R11fG11fB10f);
+    }
+    (0..).map_while(ImageFormat::from_u32).find(|format| format!("{format:?}").eq_ignore_ascii_case(name))
+}
+
+fn is_extended(format: ImageFormat) -> bool {
+    use ImageFormat::*;
+    !matches!(
+        format,
+        Unknown | Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64ui | R64i
+    )
+}
