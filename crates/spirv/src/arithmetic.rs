@@ -42,7 +42,9 @@ impl Emitter<'_> {
         let [left, right, ..] = inst.args;
         let opcode = binary_opcode(op, self.function.ty(left).scalar());
         let operands = match opcode {
-            Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FDiv | Spv::FRem => return self.contractible(opcode, inst, [0, 1]),
+            Spv::FAdd | Spv::FSub | Spv::FMul | Spv::FDiv | Spv::FRem => {
+                return self.contractible(opcode, inst, [0, 1]);
+            }
             Spv::UDiv | Spv::UMod => self.values(inst),
             _ if matches!(op, BinaryOp::Shl | BinaryOp::Shr) => [self.loose(left), self.shift_count(right)],
             _ => [self.loose(left), self.loose(right)],
@@ -165,7 +167,9 @@ impl Emitter<'_> {
         if let Some(constant) = function.constant(count) {
             return self.out.constant(ty, &constant.lanes.map(|lane| lane & mask));
         }
-        let is_small = |&operand: &Value| function.constant(operand).is_some_and(|limit| limit.lanes.iter().all(|&lane| lane <= mask));
+        let is_small = |&operand: &Value| {
+            function.constant(operand).is_some_and(|limit| limit.lanes.iter().all(|&lane| lane <= mask))
+        };
         let id = self.loose(count);
         if function[count].op == Op::Binary(BinaryOp::And) && function[count].args.iter().any(is_small) {
             return id;
@@ -194,7 +198,11 @@ pub fn unsigned(bits: u32) -> Scalar {
 
 /// The 32-bit scalar of the same kind, for instructions that take no other width.
 pub fn word_sized(scalar: Scalar) -> Scalar {
-    if scalar.bits() == 32 && scalar != Scalar::Bool { scalar } else { by_kind(scalar, Scalar::F32, Scalar::I32, Scalar::U32) }
+    if scalar.bits() == 32 && scalar != Scalar::Bool {
+        scalar
+    } else {
+        by_kind(scalar, Scalar::F32, Scalar::I32, Scalar::U32)
+    }
 }
 
 fn binary_opcode(op: BinaryOp, scalar: Scalar) -> Spv {

@@ -48,7 +48,8 @@ impl Emitter<'_> {
             self.out.sources.emit(Spv::Source, [SourceLanguage::HLSL as u32, self.language_version()]);
         }
         self.state.debug.unit = source.filter(|_| debug.non_semantic).map_or(0, |source| {
-            let [version, dwarf, language] = self.uints([DEBUG_INFO_VERSION, DWARF_VERSION, SourceLanguage::HLSL as u32]);
+            let [version, dwarf, language] =
+                self.uints([DEBUG_INFO_VERSION, DWARF_VERSION, SourceLanguage::HLSL as u32]);
             self.debug_global(Debug::DebugCompilationUnit, &[version, dwarf, source, language])
         });
         if debug.tool && self.options.environment.spirv_minor() >= 1 {
@@ -69,7 +70,8 @@ impl Emitter<'_> {
         let [line, column, flags] = self.uints([location.line, location.column, FLAG_IS_PUBLIC]);
         let (void, name) = (self.out.numeric(TypeId::VOID), self.out.string(self.symbols.text(self.entry.name)));
         let ty = self.debug_global(Debug::DebugTypeFunction, &[flags, void]);
-        let function = self.debug_global(Debug::DebugFunction, &[name, ty, source, line, column, unit, name, flags, line]);
+        let function =
+            self.debug_global(Debug::DebugFunction, &[name, ty, source, line, column, unit, name, flags, line]);
         if id == self.entry_id {
             let (compiler, arguments) = (self.out.string(COMPILER), self.out.string(""));
             self.debug_global(Debug::DebugEntryPoint, &[function, unit, compiler, arguments]);
@@ -82,8 +84,11 @@ impl Emitter<'_> {
     /// Attributes what is written next to the source of an instruction.
     pub fn mark_line(&mut self, op: Op, span: Span) {
         // These write nothing, or write phis, which nothing non-semantic may precede.
-        let is_silent = op.is_address() || matches!(op, Op::Else | Op::Case | Op::Continuing | Op::End | Op::Result | Op::Parameter);
-        let Some(location) = self.input.sources.location(span).filter(|_| !is_silent && self.block != 0) else { return };
+        let is_silent = op.is_address()
+            || matches!(op, Op::Else | Op::Case | Op::Continuing | Op::End | Op::Result | Op::Parameter);
+        let Some(location) = self.input.sources.location(span).filter(|_| !is_silent && self.block != 0) else {
+            return;
+        };
         let file = self.file(location.file, location.name);
         if self.state.debug.line.replace((file, location.line)) == Some((file, location.line)) {
             return;
@@ -116,11 +121,16 @@ impl Emitter<'_> {
         }
         // A name from `#line` is not that of the text at hand. A NUL, which a comment may hold, would end the text.
         let source = &self.input.sources.files[file];
-        let text = if self.options.debug.source && source.name() == name { source.text().replace('\0', " ") } else { String::new() };
+        let text = if self.options.debug.source && source.name() == name {
+            source.text().replace('\0', " ")
+        } else {
+            String::new()
+        };
         let mut pieces = pieces(&text);
         let mut id = self.out.string(name);
         if self.options.debug.non_semantic {
-            let operands: SmallVec<[Id; 2]> = [id].into_iter().chain(pieces.next().map(|piece| self.out.string(piece))).collect();
+            let operands: SmallVec<[Id; 2]> =
+                [id].into_iter().chain(pieces.next().map(|piece| self.out.string(piece))).collect();
             id = self.debug_global(Debug::DebugSource, &operands);
             for piece in pieces {
                 let piece = self.out.string(piece);
@@ -160,7 +170,12 @@ impl Emitter<'_> {
 
     fn debug_operands(&mut self, op: Debug) -> [u32; 4] {
         self.require_non_semantic();
-        [self.out.numeric(TypeId::VOID), self.out.new_id(), self.out.import("NonSemantic.Shader.DebugInfo.100"), op as u32]
+        [
+            self.out.numeric(TypeId::VOID),
+            self.out.new_id(),
+            self.out.import("NonSemantic.Shader.DebugInfo.100"),
+            op as u32,
+        ]
     }
 }
 

@@ -93,7 +93,11 @@ impl Descriptor {
     }
 
     pub fn heap_name(&self) -> &'static str {
-        if self.object.register_class() == Some(RegisterClass::Sampler) { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }
+        if self.object.register_class() == Some(RegisterClass::Sampler) {
+            "SamplerDescriptorHeap"
+        } else {
+            "ResourceDescriptorHeap"
+        }
     }
 }
 
@@ -115,7 +119,12 @@ impl<'a> Emitter<'a> {
             op => unreachable!("{op:?} is not a resource"),
         };
         let descriptor = self.descriptor(origin, view, true);
-        let mut place = Place::new(descriptor.variable, descriptor.class, Storage::Buffer(descriptor.rule), descriptor.object.element);
+        let mut place = Place::new(
+            descriptor.variable,
+            descriptor.class,
+            Storage::Buffer(descriptor.rule),
+            descriptor.object.element,
+        );
         if index.is_some() {
             place.chain.push(self.loose(index));
             place.is_non_uniform = inst.flags.contains(Flags::NON_UNIFORM);
@@ -186,7 +195,9 @@ impl<'a> Emitter<'a> {
             let is_merged = object.register_class() == Some(RegisterClass::Sampler)
                 && resource.flags.contains(ResourceFlags::COMBINED_IMAGE_SAMPLER);
             if self.is_flattened(id) {
-                (0..count).for_each(|element| _ = self.descriptor(Origin::Resource(id, Some(element)), View::Declared, false));
+                (0..count).for_each(|element| {
+                    _ = self.descriptor(Origin::Resource(id, Some(element)), View::Declared, false)
+                });
             } else if !is_merged {
                 self.descriptor(Origin::Resource(id, None), View::Declared, false);
             }
@@ -200,7 +211,8 @@ impl<'a> Emitter<'a> {
     pub fn bind_descriptors(&mut self) {
         let descriptors = &mut self.state.descriptors;
         let mut heaps = [false; 3];
-        for descriptor in descriptors.declared.iter().filter(|descriptor| matches!(descriptor.origin, Origin::Heap(_))) {
+        for descriptor in descriptors.declared.iter().filter(|descriptor| matches!(descriptor.origin, Origin::Heap(_)))
+        {
             heaps[descriptor.heap() as usize] = true;
         }
         let options = &self.options.bindings;
@@ -258,7 +270,8 @@ impl<'a> Emitter<'a> {
         let object = self.types.object(ty).expect("a resource is an object");
         let (class, format) = (StorageClass::UniformConstant, ImageFormat::Unknown);
         let rule = buffer_rule(self.options, object, flags);
-        let mut descriptor = Descriptor { origin, view, object, variable: 0, class, ty: 0, image: 0, format, rule, is_used: false };
+        let mut descriptor =
+            Descriptor { origin, view, object, variable: 0, class, ty: 0, image: 0, format, rule, is_used: false };
         self.type_descriptor(&mut descriptor, flags);
 
         if length == Some(0) {
@@ -294,10 +307,18 @@ impl<'a> Emitter<'a> {
                 out.name(id, "type.sampler");
             }),
             RaytracingAccelerationStructure => {
-                self.require(if self.entry.stage.is_ray_tracing() { Capability::RayTracingKHR } else { Capability::RayQueryKHR });
+                self.require(if self.entry.stage.is_ray_tracing() {
+                    Capability::RayTracingKHR
+                } else {
+                    Capability::RayQueryKHR
+                });
                 self.out.simple_type(Spv::TypeAccelerationStructureKHR, [])
             }
-            ConstantBuffer | TextureBuffer | ByteAddressBuffer | StructuredBuffer | AppendStructuredBuffer
+            ConstantBuffer
+            | TextureBuffer
+            | ByteAddressBuffer
+            | StructuredBuffer
+            | AppendStructuredBuffer
             | ConsumeStructuredBuffer => self.block_type(descriptor, flags),
             _ => {
                 self.type_image(descriptor);
@@ -320,7 +341,9 @@ impl<'a> Emitter<'a> {
                 self.require(Capability::RayTracingKHR);
                 (StorageClass::ShaderRecordBufferKHR, Decoration::Block, Capability::StorageBuffer16BitAccess)
             }
-            ObjectKind::ConstantBuffer => (StorageClass::Uniform, Decoration::Block, Capability::UniformAndStorageBuffer16BitAccess),
+            ObjectKind::ConstantBuffer => {
+                (StorageClass::Uniform, Decoration::Block, Capability::UniformAndStorageBuffer16BitAccess)
+            }
             _ if self.options.environment.spirv_minor() < 4 => {
                 (StorageClass::Uniform, Decoration::BufferBlock, Capability::StorageBuffer16BitAccess)
             }
@@ -415,13 +438,20 @@ impl<'a> Emitter<'a> {
             }
         }
         placed.sort_unstable();
-        for &[(slot, first, first_class, first_is_texture), (other, second, class, is_texture)] in placed.array_windows() {
-            let is_pair = (first_is_texture && class == RegisterClass::Sampler) || (is_texture && first_class == RegisterClass::Sampler);
+        for &[(slot, first, first_class, first_is_texture), (other, second, class, is_texture)] in
+            placed.array_windows()
+        {
+            let is_pair = (first_is_texture && class == RegisterClass::Sampler)
+                || (is_texture && first_class == RegisterClass::Sampler);
             if slot == other && class != first_class && !is_pair {
                 let [first, second] = [first, second].map(|index| &resources.items[index]);
                 let name = self.symbols.text(second.name);
                 self.diagnostics
-                    .warning("shared-binding", second.span, format!("`{name}` shares binding {} of set {}", slot.binding, slot.set))
+                    .warning(
+                        "shared-binding",
+                        second.span,
+                        format!("`{name}` shares binding {} of set {}", slot.binding, slot.set),
+                    )
                     .label(first.span, "with this")
                     .help("Vulkan ignores the letter of a register; use `[[vk::binding]]` or the `-fvk-*-shift` flags");
             }
@@ -431,10 +461,14 @@ impl<'a> Emitter<'a> {
     /// Adds what `-fspv-reflect` asks for.
     fn describe_descriptor(&mut self, position: usize) {
         let descriptor = self.state.descriptors.declared[position];
-        let Some(resource) = self.resource(descriptor.origin).filter(|_| descriptor.view == View::Declared) else { return };
+        let Some(resource) = self.resource(descriptor.origin).filter(|_| descriptor.view == View::Declared) else {
+            return;
+        };
         if let Some(&counter) = self.state.descriptors.counter_of(&descriptor) {
             self.require_hlsl_decorations();
-            self.out.decorations.emit(Spv::DecorateId, [descriptor.variable, Decoration::CounterBuffer as u32, counter.variable]);
+            self.out
+                .decorations
+                .emit(Spv::DecorateId, [descriptor.variable, Decoration::CounterBuffer as u32, counter.variable]);
         }
         if self.state.descriptors.slot(&descriptor).is_some() {
             let text = match (resource.flags.contains(ResourceFlags::BLOCK), descriptor.object.kind) {
@@ -450,7 +484,11 @@ impl<'a> Emitter<'a> {
             };
             self.require_hlsl_decorations();
             self.require_extension("SPV_GOOGLE_user_type");
-            self.out.decorations.emit_text(Spv::DecorateString, [descriptor.variable, Decoration::UserTypeGOOGLE as u32], &text);
+            self.out.decorations.emit_text(
+                Spv::DecorateString,
+                [descriptor.variable, Decoration::UserTypeGOOGLE as u32],
+                &text,
+            );
         }
     }
 

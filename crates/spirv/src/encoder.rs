@@ -267,7 +267,8 @@ impl Encoder {
     /// A whole number in every lane of any numeric type.
     pub fn splat(&mut self, ty: TypeId, value: i32) -> Id {
         let scalar = ty.scalar();
-        let bits = if scalar.is_float() { from_float(scalar, value.into()) } else { from_integer(scalar, value.into()) };
+        let bits =
+            if scalar.is_float() { from_float(scalar, value.into()) } else { from_integer(scalar, value.into()) };
         self.constant(ty, &[bits; 4])
     }
 
@@ -295,7 +296,9 @@ impl Encoder {
         let ty = self.numeric(TypeId::of_scalar(scalar));
         let op = if specialisable { Spv::SpecConstant } else { Spv::Constant };
         match (scalar, specialisable) {
-            (Scalar::Bool, false) => self.globals.emit([Spv::ConstantFalse, Spv::ConstantTrue][usize::from(bits != 0)], [ty, id]),
+            (Scalar::Bool, false) => {
+                self.globals.emit([Spv::ConstantFalse, Spv::ConstantTrue][usize::from(bits != 0)], [ty, id])
+            }
             (Scalar::Bool, true) => {
                 self.globals.emit([Spv::SpecConstantFalse, Spv::SpecConstantTrue][usize::from(bits != 0)], [ty, id]);
             }

@@ -2,7 +2,10 @@
 
 use prismc_abi::{Access, DepthTests, Domain, InputPrimitive, Partitioning, Stage, SystemValue, Topology, TypeId};
 use prismc_ir::{EntryPoint, Function, Op};
-use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl, MemorySemantics, Op as Spv, Scope, SelectionControl};
+use spirv::{
+    BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl, MemorySemantics, Op as Spv, Scope,
+    SelectionControl,
+};
 
 use crate::emitter::Emitter;
 use crate::encoder::{Id, LONGEST_INSTRUCTION};
@@ -102,7 +105,8 @@ impl<'a> Emitter<'a> {
     fn write_hull(&mut self, patch_constants: &'a Function) {
         let body = &self.entry.body;
         let last = body.insts.len() - 1;
-        let first_return = body.insts.iter().zip(&body.live).position(|(inst, &live)| inst.op == Op::Return && live != 0);
+        let first_return =
+            body.insts.iter().zip(&body.live).position(|(inst, &live)| inst.op == Op::Return && live != 0);
         let callee = (first_return != Some(last)).then(|| self.out.new_id());
         if let Some(callee) = callee {
             self.write_function(callee, |this| this.write_body(body));
@@ -121,7 +125,8 @@ impl<'a> Emitter<'a> {
             }
             this.control_barrier(Scope::Invocation, MemorySemantics::empty());
             let operands = [this.load_built_in(BuiltIn::InvocationId, TypeId::U32), this.out.uint(0)];
-            let (is_first, first, merge) = (this.op(Spv::IEqual, TypeId::BOOL, operands), this.out.new_id(), this.out.new_id());
+            let (is_first, first, merge) =
+                (this.op(Spv::IEqual, TypeId::BOOL, operands), this.out.new_id(), this.out.new_id());
             this.out.code.emit(Spv::SelectionMerge, [merge, SelectionControl::NONE.bits()]);
             this.branch(Spv::BranchConditional, [is_first, first, merge]);
             this.begin_block(first);
@@ -194,7 +199,11 @@ impl<'a> Emitter<'a> {
     fn declare_interlock(&mut self) {
         let (types, body) = (self.types, &self.entry.body);
         let is_ordered = |ty| types.object(ty).is_some_and(|object| object.access == Access::RasterizerOrdered);
-        let mut handles = body.insts.iter().zip(&body.live).filter(|(inst, live)| matches!(inst.op, Op::Handle(_) | Op::HeapHandle) && **live != 0);
+        let mut handles = body
+            .insts
+            .iter()
+            .zip(&body.live)
+            .filter(|(inst, live)| matches!(inst.op, Op::Handle(_) | Op::HeapHandle) && **live != 0);
         self.is_interlocked = handles.any(|(inst, _)| is_ordered(inst.ty));
         if !self.is_interlocked {
             return;

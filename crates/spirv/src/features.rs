@@ -58,7 +58,9 @@ impl Emitter<'_> {
         use Capability::*;
         let (since_1_1, since_1_2) = (Some(Environment::Vulkan1_1), Some(Environment::Vulkan1_2));
         Some(match capability {
-            StorageBuffer16BitAccess | UniformAndStorageBuffer16BitAccess | StoragePushConstant16
+            StorageBuffer16BitAccess
+            | UniformAndStorageBuffer16BitAccess
+            | StoragePushConstant16
             | StorageInputOutput16 => ("SPV_KHR_16bit_storage", since_1_1),
             DrawParameters => ("SPV_KHR_shader_draw_parameters", since_1_1),
             DeviceGroup => ("SPV_KHR_device_group", since_1_1),
@@ -73,7 +75,8 @@ impl Emitter<'_> {
             FragmentBarycentricKHR => ("SPV_KHR_fragment_shader_barycentric", None),
             FragmentShadingRateKHR => ("SPV_KHR_fragment_shading_rate", None),
             SampleMaskPostDepthCoverage => ("SPV_KHR_post_depth_coverage", None),
-            FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT
+            FragmentShaderPixelInterlockEXT
+            | FragmentShaderSampleInterlockEXT
             | FragmentShaderShadingRateInterlockEXT => ("SPV_EXT_fragment_shader_interlock", None),
             ComputeDerivativeGroupQuadsKHR | ComputeDerivativeGroupLinearKHR => (self.derivative_extension(), None),
             GroupNonUniformPartitionedEXT => ("SPV_NV_shader_subgroup_partitioned", None),

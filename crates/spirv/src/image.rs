@@ -51,6 +51,7 @@ impl Emitter<'_> {
         let mut extras = Extras::default();
         let level_kind = match sampling {
             Sampling::Plain | Sampling::Gather(_) => ImageOperands::NONE,
+            Sampling::GatherRaw => return self.unsupported("`GatherRaw`"),
             Sampling::Bias => ImageOperands::BIAS,
             Sampling::Level => ImageOperands::LOD,
             Sampling::Gradient => ImageOperands::GRAD,
@@ -67,10 +68,14 @@ impl Emitter<'_> {
         }
         let reference = operand(SampleOperand::Compare).map(|reference| self.word(reference));
         let (ops, third) = match (sampling, reference) {
-            (Sampling::Gather(channel), None) => ([Spv::ImageGather, Spv::ImageSparseGather], Some(self.out.uint(channel.into()))),
+            (Sampling::Gather(channel), None) => {
+                ([Spv::ImageGather, Spv::ImageSparseGather], Some(self.out.uint(channel.into())))
+            }
             (Sampling::Gather(0), _) => ([Spv::ImageDrefGather, Spv::ImageSparseDrefGather], reference),
             (Sampling::Gather(_), _) => return self.unsupported("a comparing gather of any channel but red"),
-            (Sampling::Plain | Sampling::Bias, None) => ([Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod], None),
+            (Sampling::Plain | Sampling::Bias, None) => {
+                ([Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod], None)
+            }
             (Sampling::Plain | Sampling::Bias, _) => {
                 ([Spv::ImageSampleDrefImplicitLod, Spv::ImageSparseSampleDrefImplicitLod], reference)
             }
@@ -100,9 +105,14 @@ impl Emitter<'_> {
         let [handle, coordinates, level, offset] = inst.args;
         let (image, Descriptor { object, format, .. }) = self.image(handle);
         let is_subpass = matches!(object.kind, ObjectKind::SubpassInput | ObjectKind::SubpassInputMS);
-        let mut position = if is_subpass { self.out.splat(TypeId::of_lanes(Scalar::I32, 2), 0) } else { self.word(coordinates) };
+        let mut position =
+            if is_subpass { self.out.splat(TypeId::of_lanes(Scalar::I32, 2), 0) } else { self.word(coordinates) };
         let mut extras = Extras::default();
-        if level.is_some() && !object.kind.is_multisampled() && object.kind != ObjectKind::Buffer && !object.is_writable() {
+        if level.is_some()
+            && !object.kind.is_multisampled()
+            && object.kind != ObjectKind::Buffer
+            && !object.is_writable()
+        {
             extras.add(ImageOperands::LOD, self.word(level));
         }
         if offset.is_constant() {
@@ -117,7 +127,8 @@ impl Emitter<'_> {
             self.require(Capability::StorageImageReadWithoutFormat);
         }
         let is_storage = object.is_writable() || is_subpass;
-        let ops = if is_storage { [Spv::ImageRead, Spv::ImageSparseRead] } else { [Spv::ImageFetch, Spv::ImageSparseFetch] };
+        let ops =
+            if is_storage { [Spv::ImageRead, Spv::ImageSparseRead] } else { [Spv::ImageFetch, Spv::ImageSparseFetch] };
         self.read(value, ops, self.texel_type(object), &extras.after(&[image, position]))
     }
 
@@ -128,7 +139,11 @@ impl Emitter<'_> {
             self.require(Capability::StorageImageWriteWithoutFormat);
         }
         let (id, ty) = (self.value(value), self.function.ty(value));
-        let fixed = [image, self.word(coordinates), self.convert(id, ty, ty.with_scalar(self.texel_type(descriptor.object).scalar()))];
+        let fixed = [
+            image,
+            self.word(coordinates),
+            self.convert(id, ty, ty.with_scalar(self.texel_type(descriptor.object).scalar())),
+        ];
         let mut extras = Extras::default();
         if descriptor.object.kind.is_multisampled() {
             extras.add(ImageOperands::SAMPLE, if sample.is_some() { self.word(sample) } else { self.out.uint(0) });
@@ -195,9 +210,11 @@ impl Emitter<'_> {
         let table = self.read_only_local(array, contents);
 
         let (zero, last) = (self.out.uint(0), self.out.uint(positions.len() as u32 - 1));
-        let (exists, index) = (self.op(Spv::ULessThan, TypeId::BOOL, [sample, count]), self.op(Spv::IAdd, TypeId::U32, [count, sample]));
+        let (exists, index) =
+            (self.op(Spv::ULessThan, TypeId::BOOL, [sample, count]), self.op(Spv::IAdd, TypeId::U32, [count, sample]));
         let index = self.op(Spv::Select, TypeId::U32, [exists, index, zero]);
-        let (index, pointer) = (self.glsl(Glsl::UMin, TypeId::U32, &[index, last]), self.out.pointer(StorageClass::Function, position));
+        let (index, pointer) =
+            (self.glsl(Glsl::UMin, TypeId::U32, &[index, last]), self.out.pointer(StorageClass::Function, position));
         let pointer = self.op_typed(Spv::AccessChain, pointer, &[table, index]);
         self.op(Spv::Load, inst.ty, [pointer])
     }
@@ -258,9 +275,7 @@ impl Emitter<'_> {
 
     fn sampled_image(&mut self, texture: Value, sampler: Value) -> (Id, Descriptor) {
         let resources = self.input.declarations.resources;
-        let is_combined = |handle: Value| {
-            matches!(self.function[handle].op, Op::Handle(id) if resources[id].flags.contains(ResourceFlags::COMBINED_IMAGE_SAMPLER))
-        };
+        let is_combined = |handle: Value| matches!(self.function[handle].op, Op::Handle(id) if resources[id].flags.contains(ResourceFlags::COMBINED_IMAGE_SAMPLER));
         if is_combined(sampler) {
             if !is_combined(texture) {
                 self.unsupported("the sampler of a combined image sampler with another texture");

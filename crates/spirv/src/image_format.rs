@@ -22,14 +22,24 @@ impl Emitter<'_> {
         let (kind, is_writable) = (object.kind, object.is_writable());
         let pick = |sampled, storage| Some(if is_writable { storage } else { sampled });
         let (dim, name, capability) = match kind {
-            Texture1D | Texture1DArray => (Dim::Dim1D, "type.1d.image", pick(Capability::Sampled1D, Capability::Image1D)),
+            Texture1D | Texture1DArray => {
+                (Dim::Dim1D, "type.1d.image", pick(Capability::Sampled1D, Capability::Image1D))
+            }
             Texture3D => (Dim::Dim3D, "type.3d.image", None),
             TextureCube => (Dim::DimCube, "type.cube.image", None),
             TextureCubeArray => (Dim::DimCube, "type.cube.image", Some(Capability::SampledCubeArray)),
             Buffer => (Dim::DimBuffer, "type.buffer.image", pick(Capability::SampledBuffer, Capability::ImageBuffer)),
-            SubpassInput | SubpassInputMS => (Dim::DimSubpassData, "type.subpass.image", Some(Capability::InputAttachment)),
-            FeedbackTexture2D | FeedbackTexture2DArray => return descriptor.image = self.unsupported_at(span, "sampler feedback"),
-            _ => (Dim::Dim2D, "type.2d.image", is_writable.then_some(Capability::StorageImageMultisample).filter(|_| kind.is_multisampled())),
+            SubpassInput | SubpassInputMS => {
+                (Dim::DimSubpassData, "type.subpass.image", Some(Capability::InputAttachment))
+            }
+            FeedbackTexture2D | FeedbackTexture2DArray => {
+                return descriptor.image = self.unsupported_at(span, "sampler feedback");
+            }
+            _ => (
+                Dim::Dim2D,
+                "type.2d.image",
+                is_writable.then_some(Capability::StorageImageMultisample).filter(|_| kind.is_multisampled()),
+            ),
         };
         capability.into_iter().for_each(|capability| self.require(capability));
         if is_writable && kind == Texture2DMSArray {
@@ -46,7 +56,9 @@ impl Emitter<'_> {
                 self.diagnostics.error("unknown-image-format", span, format!("unknown image format `{name}`"));
                 ImageFormat::Unknown
             }),
-            None if (is_writable || kind == Buffer) && !self.options.unknown_image_format => inferred_format(self.element_type(object)),
+            None if (is_writable || kind == Buffer) && !self.options.unknown_image_format => {
+                inferred_format(self.element_type(object))
+            }
             None => ImageFormat::Unknown,
         };
         if is_extended(format) {
@@ -58,7 +70,10 @@ impl Emitter<'_> {
         let key = [lane, dim as u32, arrayed | multisampled << 1, usage, format as u32];
         descriptor.format = format;
         descriptor.image = self.out.once(Spv::TypeImage, key, |out, id| {
-            out.globals.emit(Spv::TypeImage, [id, lane, dim as u32, DEPTH_UNKNOWN, arrayed, multisampled, usage, format as u32]);
+            out.globals.emit(
+                Spv::TypeImage,
+                [id, lane, dim as u32, DEPTH_UNKNOWN, arrayed, multisampled, usage, format as u32],
+            );
             out.name(id, name);
         });
     }
@@ -120,6 +135,21 @@ fn is_extended(format: ImageFormat) -> bool {
     use ImageFormat::*;
     !matches!(
         format,
-        Unknown | Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui | R64ui | R64i
+        Unknown
+            | Rgba32f
+            | Rgba16f
+            | R32f
+            | Rgba8
+            | Rgba8Snorm
+            | Rgba32i
+            | Rgba16i
+            | Rgba8i
+            | R32i
+            | Rgba32ui
+            | Rgba16ui
+            | Rgba8ui
+            | R32ui
+            | R64ui
+            | R64i
     )
 }

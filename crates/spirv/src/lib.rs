@@ -37,7 +37,8 @@ use crate::encoder::Encoder;
 pub use crate::options::{BufferLayout, DebugInfo, Environment, Options};
 
 /// The form that a module must be optimised to.
-pub const TARGET: Target = Target { lacks, has_matrices: true, exits: Exits::SingleLevelOrContinue };
+pub const TARGET: Target =
+    Target { lacks, has_matrices: true, multiplies_powers: false, exits: Exits::SingleLevelOrContinue };
 
 /// One job for a [`Writer`].
 #[derive(Clone, Copy)]
@@ -85,11 +86,3 @@ fn lacks(op: Op, operand: TypeId) -> bool {
         _ => false,
     }
 }
-
-/// What the optimiser must leave for this writer.
-pub const TARGET: prismc_opt::Target = prismc_opt::Target {
-    lacks: |_, _| false,
-    has_matrices: true,
-    multiplies_powers: false,
-    exits: prismc_opt::Exits::SingleLevelOrContinue,
-};

@@ -125,7 +125,8 @@ impl Emitter<'_> {
 
     /// SPIR-V leaves a clamp between crossed bounds undefined, where HLSL gives the upper one.
     fn has_ordered_bounds(&self, inst: &Inst) -> bool {
-        let (Some(low), Some(high)) = (self.function.constant(inst.args[1]), self.function.constant(inst.args[2])) else {
+        let (Some(low), Some(high)) = (self.function.constant(inst.args[1]), self.function.constant(inst.args[2]))
+        else {
             return false;
         };
         let number = |bits| to_integer(inst.ty.scalar(), bits);

@@ -29,7 +29,11 @@ pub enum Lanes {
     /// Each in its own element of an array; if that is a vector, in this lane of it.
     Apart(Option<Id>),
     /// In a built-in array of scalars, from `offset` plus, unless it is 0, the value of `base`.
-    Flat { scalar: Scalar, offset: u32, base: Id },
+    Flat {
+        scalar: Scalar,
+        offset: u32,
+        base: Id,
+    },
 }
 
 impl Place {
@@ -260,7 +264,9 @@ impl Emitter<'_> {
             Lanes::Together => unreachable!("a whole vector has one pointer"),
             Lanes::Apart(row) => place.chain.extend([self.out.uint(lane)].into_iter().chain(row)),
             Lanes::Flat { offset, base: 0, .. } => place.chain.push(self.out.uint(offset.wrapping_add(lane))),
-            Lanes::Flat { offset, base, .. } => place.chain.push(self.with_uint(Spv::IAdd, base, offset.wrapping_add(lane))),
+            Lanes::Flat { offset, base, .. } => {
+                place.chain.push(self.with_uint(Spv::IAdd, base, offset.wrapping_add(lane)))
+            }
         }
         let pointee = self.out.numeric(TypeId::of_scalar(stored.scalar()));
         let pointer = self.access(place, pointee);
@@ -331,7 +337,9 @@ impl Emitter<'_> {
         let part = match (self.types.as_array(ty), self.types.underlying(ty)) {
             (Some((element, _)), _) => element,
             (_, Some(_)) if ty.is_matrix() && spirv_form(ty).is_matrix() => TypeId::of_lanes(ty.scalar(), ty.lanes()),
-            (_, Some(leaf)) => return self.out.constant(TypeId::of_lanes(leaf.scalar, leaf.shape.components()), contents),
+            (_, Some(leaf)) => {
+                return self.out.constant(TypeId::of_lanes(leaf.scalar, leaf.shape.components()), contents);
+            }
             (None, None) => unreachable!("a table holds numbers"),
         };
         let chunks = contents.chunks(self.scalars(part) as usize);

@@ -43,7 +43,8 @@ impl Emitter<'_> {
             return self.store_words(address, 0, id, words);
         }
         let stored = ty.with_scalar(unsigned(bits));
-        let id = if ty.scalar() == Scalar::Bool { self.convert(id, ty, stored) } else { self.reinterpret(id, ty, stored) };
+        let id =
+            if ty.scalar() == Scalar::Bool { self.convert(id, ty, stored) } else { self.reinterpret(id, ty, stored) };
         if bits == 32 {
             return self.store_words(address, 0, id, stored);
         }

@@ -43,10 +43,20 @@ impl Emitter<'_> {
                 self.out.code.emit(Spv::RayQueryGenerateIntersectionKHR, [query, distance]);
             }
             RayQuery::Candidate(property) => {
-                return self.query_property(query, property, RayQueryIntersection::RayQueryCandidateIntersectionKHR, inst.ty);
+                return self.query_property(
+                    query,
+                    property,
+                    RayQueryIntersection::RayQueryCandidateIntersectionKHR,
+                    inst.ty,
+                );
             }
             RayQuery::Committed(property) => {
-                return self.query_property(query, property, RayQueryIntersection::RayQueryCommittedIntersectionKHR, inst.ty);
+                return self.query_property(
+                    query,
+                    property,
+                    RayQueryIntersection::RayQueryCommittedIntersectionKHR,
+                    inst.ty,
+                );
             }
         }
         0
@@ -111,6 +121,8 @@ pub fn ray_built_in(property: RayProperty) -> BuiltIn {
         GeometryIndex => BuiltIn::RayGeometryIndexKHR,
         PrimitiveIndex => BuiltIn::PrimitiveId,
         HitKind => BuiltIn::HitKindKHR,
-        Status | HitGroupOffset | Barycentrics | IsFrontFace | IsNonOpaque => unreachable!("only a query has {property:?}"),
+        Status | HitGroupOffset | Barycentrics | IsFrontFace | IsNonOpaque => {
+            unreachable!("only a query has {property:?}")
+        }
     }
 }

@@ -15,7 +15,13 @@ pub fn describe(input: Input, state: &mut State) -> Reflection {
         let (locations, elements) = (&mut state.varyings.locations, &entry.elements.items);
         locations.assign(declarations, entry.stage, elements, options.location_order, &mut Diagnostics::default());
         let (name, located) = (input.entry_point_name(entry), elements.iter().zip(locations.of.iter().copied()));
-        reflection.entry_points.push(EntryPoint::new(declarations, name, entry.stage, entry.attributes.threads, located));
+        reflection.entry_points.push(EntryPoint::new(
+            declarations,
+            name,
+            entry.stage,
+            entry.attributes.threads,
+            located,
+        ));
     }
     add_resources(input, state, &mut reflection);
     reflection.specialisation_constants.extend(module.specialisation_constants.iter().filter_map(|constant| {
@@ -26,26 +32,39 @@ pub fn describe(input: Input, state: &mut State) -> Reflection {
     reflection
 }
 
-fn add_resources(Input { declarations, .. }: Input, State { descriptors, layouts, .. }: &mut State, reflection: &mut Reflection) {
+fn add_resources(
+    Input { declarations, .. }: Input,
+    State { descriptors, layouts, .. }: &mut State,
+    reflection: &mut Reflection,
+) {
     for descriptor in descriptors.declared.iter().filter(|descriptor| descriptor.view == View::Declared) {
         let (object, rule) = (descriptor.object, descriptor.rule);
         let resource = match (descriptor.origin, descriptors.slot(descriptor)) {
             (Origin::Heap(_), Some(Slot { set, binding })) => {
                 Some(Resource::unbounded(declarations, layouts, descriptor.heap_name(), object, rule, (set, binding)))
             }
-            (Origin::Resource(id, None), Some(Slot { set, binding })) => Resource::new(declarations, layouts, id, rule, (set, binding)),
+            (Origin::Resource(id, None), Some(Slot { set, binding })) => {
+                Resource::new(declarations, layouts, id, rule, (set, binding))
+            }
             (Origin::Resource(id, Some(element)), Some(Slot { set, binding })) => {
                 let whole = Resource::new(declarations, layouts, id, rule, (set, binding));
                 whole.map(|whole| Resource { name: format!("{}[{element}]", whole.name), count: 1, ..whole })
             }
-            (Origin::Resource(id, _), None) if declarations.resources[id].flags.contains(ResourceFlags::PUSH_CONSTANT) => {
+            (Origin::Resource(id, _), None)
+                if declarations.resources[id].flags.contains(ResourceFlags::PUSH_CONSTANT) =>
+            {
                 let name = declarations.symbols.text(declarations.resources[id].name);
                 reflection.push_constants = Member::new(declarations, layouts, name, object.element, rule);
                 None
             }
             (_, None) => None,
         };
-        let counter_binding = descriptors.counter_of(descriptor).and_then(|counter| descriptors.slot(counter)).map(|slot| slot.binding);
-        reflection.resources.extend(resource.map(|resource| Resource { counter_binding, is_used: descriptor.is_used, ..resource }));
+        let counter_binding =
+            descriptors.counter_of(descriptor).and_then(|counter| descriptors.slot(counter)).map(|slot| slot.binding);
+        reflection.resources.extend(resource.map(|resource| Resource {
+            counter_binding,
+            is_used: descriptor.is_used,
+            ..resource
+        }));
     }
 }

@@ -175,7 +175,8 @@ impl Emitter<'_> {
         if ty.is_matrix() && ty.scalar().is_float() && spirv_form(ty).is_matrix() {
             // An HLSL row is a SPIR-V column.
             let order = if ty.is_row_major() { Decoration::ColMajor } else { Decoration::RowMajor };
-            decorations.emit(Spv::MemberDecorate, [id, index, Decoration::MatrixStride as u32, rule.numeric(ty).stride]);
+            decorations
+                .emit(Spv::MemberDecorate, [id, index, Decoration::MatrixStride as u32, rule.numeric(ty).stride]);
             decorations.emit(Spv::MemberDecorate, [id, index, order as u32]);
         }
         if ty.is_numeric() && ty.scalar().is_min_precision() {

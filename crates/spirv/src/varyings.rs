@@ -42,7 +42,13 @@ impl Emitter<'_> {
     pub fn declare_varyings(&mut self) {
         let (entry, varyings) = (self.entry, &mut self.state.varyings);
         let elements = &entry.elements.items;
-        varyings.locations.assign(self.input.declarations, entry.stage, elements, self.options.location_order, self.diagnostics);
+        varyings.locations.assign(
+            self.input.declarations,
+            entry.stage,
+            elements,
+            self.options.location_order,
+            self.diagnostics,
+        );
         refill(&mut varyings.ports, elements.len());
         varyings.built_ins.clear();
         varyings.has_streams = elements.iter().any(|element| element.stream != 0);
@@ -143,7 +149,9 @@ impl Emitter<'_> {
     pub fn interpolate(&mut self, mode: Interpolate, inst: &Inst) -> Id {
         let mut place = self.place(inst.args[0]);
         let stored = self.stored_value(&place);
-        if place.lanes != Lanes::Together || (mode != Interpolate::Vertex && stored.scalar().full_precision() != Scalar::F32) {
+        if place.lanes != Lanes::Together
+            || (mode != Interpolate::Vertex && stored.scalar().full_precision() != Scalar::F32)
+        {
             return self.unsupported("evaluating this input anywhere but at the pixel");
         }
         let pointee = self.out.numeric(stored);
@@ -182,7 +190,14 @@ impl Emitter<'_> {
     }
 
     /// Changes one lane of a position, of which `id` is the whole or the lane at `address`.
-    fn change_lane(&mut self, address: Value, lane: u32, id: Id, ty: TypeId, change: fn(&mut Self, Id, TypeId) -> Id) -> Id {
+    fn change_lane(
+        &mut self,
+        address: Value,
+        lane: u32,
+        id: Id,
+        ty: TypeId,
+        change: fn(&mut Self, Id, TypeId) -> Id,
+    ) -> Id {
         if ty.lanes() > lane {
             let old = self.lane(id, ty, lane);
             let new = change(self, old, TypeId::of_scalar(ty.scalar()));
@@ -234,7 +249,8 @@ impl Emitter<'_> {
         let ty = if vertices == 0 { stored.id } else { self.out.array(stored.id, vertices, 0) };
         let variable = self.out.variable(class, ty);
         self.state.interface.push(variable);
-        let (prefix, semantic) = (if class == StorageClass::Input { "in.var." } else { "out.var." }, element.spelling(self.symbols));
+        let (prefix, semantic) =
+            (if class == StorageClass::Input { "in.var." } else { "out.var." }, element.spelling(self.symbols));
         self.with_text(format_args!("{prefix}{semantic}"), |out, name| out.name(variable, name));
         self.out.decorate_with(variable, Decoration::Location, location);
         if let Some(index) = element.blend_index {
@@ -259,10 +275,13 @@ impl Emitter<'_> {
             BuiltIn::Position | BuiltIn::FragCoord => (FLOAT4, None),
             BuiltIn::FragDepth | BuiltIn::PointSize => (TypeId::F32, None),
             BuiltIn::TessCoord | BuiltIn::BaryCoordKHR | BuiltIn::BaryCoordNoPerspKHR => (FLOAT3, None),
-            BuiltIn::FrontFacing | BuiltIn::HelperInvocation | BuiltIn::FullyCoveredEXT | BuiltIn::CullPrimitiveEXT => (TypeId::BOOL, None),
-            BuiltIn::GlobalInvocationId | BuiltIn::WorkgroupId | BuiltIn::LocalInvocationId | BuiltIn::PrimitiveTriangleIndicesEXT => {
-                (TypeId::of_lanes(integer.scalar(), 3), None)
+            BuiltIn::FrontFacing | BuiltIn::HelperInvocation | BuiltIn::FullyCoveredEXT | BuiltIn::CullPrimitiveEXT => {
+                (TypeId::BOOL, None)
             }
+            BuiltIn::GlobalInvocationId
+            | BuiltIn::WorkgroupId
+            | BuiltIn::LocalInvocationId
+            | BuiltIn::PrimitiveTriangleIndicesEXT => (TypeId::of_lanes(integer.scalar(), 3), None),
             BuiltIn::PrimitiveLineIndicesEXT => (TypeId::of_lanes(integer.scalar(), 2), None),
             BuiltIn::TessLevelOuter => (TypeId::F32, Some((element.index, 4))),
             BuiltIn::TessLevelInner => (TypeId::F32, Some((element.index, 2))),
@@ -276,7 +295,10 @@ impl Emitter<'_> {
         let (variable, stored) = self.find_built_in(built_in, class).unwrap_or_else(|| {
             let lengths = [array.map_or(0, |(_, length)| length), self.vertices(element)];
             let lane = self.out.numeric(stored);
-            let ty = lengths.into_iter().filter(|&length| length != 0).fold(lane, |ty, length| self.out.array(ty, length, 0));
+            let ty = lengths
+                .into_iter()
+                .filter(|&length| length != 0)
+                .fold(lane, |ty, length| self.out.array(ty, length, 0));
             let variable = self.declare_built_in(built_in, class, ty, stored);
             self.qualify(variable, element);
             if built_in == BuiltIn::FragDepth {
@@ -295,11 +317,16 @@ impl Emitter<'_> {
 
     /// Where an element lies in the one array of clip or cull distances, and that array's length.
     fn distance_range(&self, element: &Element) -> (u32, u32) {
-        let is_peer = |other: &&Element| (other.system_value, other.side, other.stream) == (element.system_value, element.side, element.stream);
+        let is_peer = |other: &&Element| {
+            (other.system_value, other.side, other.stream) == (element.system_value, element.side, element.stream)
+        };
         let peers = self.entry.elements.items.iter().filter(is_peer);
         peers.fold((0u32, 0u32), |(offset, length), peer| {
             let scalars = self.scalars(peer.ty);
-            (offset.saturating_add(if peer.index < element.index { scalars } else { 0 }), length.saturating_add(scalars))
+            (
+                offset.saturating_add(if peer.index < element.index { scalars } else { 0 }),
+                length.saturating_add(scalars),
+            )
         })
     }
 
@@ -337,7 +364,9 @@ impl Emitter<'_> {
             TessFactor => BuiltIn::TessLevelOuter,
             InsideTessFactor => BuiltIn::TessLevelInner,
             ViewID => BuiltIn::ViewIndex,
-            Barycentrics if element.interpolation.contains(Interpolation::NO_PERSPECTIVE) => BuiltIn::BaryCoordNoPerspKHR,
+            Barycentrics if element.interpolation.contains(Interpolation::NO_PERSPECTIVE) => {
+                BuiltIn::BaryCoordNoPerspKHR
+            }
             Barycentrics => BuiltIn::BaryCoordKHR,
             ShadingRate if is_pixel => BuiltIn::ShadingRateKHR,
             ShadingRate => BuiltIn::PrimitiveShadingRateKHR,
@@ -368,7 +397,9 @@ impl Emitter<'_> {
         }
         let changes = match built_in {
             BuiltIn::RayTmaxKHR => stage == Stage::Intersection,
-            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => stage.is_ray_tracing() && stage != Stage::AnyHit,
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupLocalInvocationId => {
+                stage.is_ray_tracing() && stage != Stage::AnyHit
+            }
             BuiltIn::HelperInvocation => self.options.environment >= Environment::Vulkan1_3,
             _ => false,
         };
@@ -386,13 +417,17 @@ impl Emitter<'_> {
             Side::Primitive if element.system_value != Some(SystemValue::PrimitiveIndices) => {
                 self.out.decorate(variable, Decoration::PerPrimitiveEXT);
             }
-            Side::Output if self.state.varyings.has_streams => self.out.decorate_with(variable, Decoration::Stream, element.stream.into()),
+            Side::Output if self.state.varyings.has_streams => {
+                self.out.decorate_with(variable, Decoration::Stream, element.stream.into())
+            }
             _ => {}
         }
         if self.options.reflect && !self.symbols.text(element.semantic).is_empty() {
             self.require_hlsl_decorations();
             let (operands, semantic) = ([variable, Decoration::UserSemantic as u32], element.spelling(self.symbols));
-            self.with_text(format_args!("{semantic}"), |out, text| out.decorations.emit_text(Spv::DecorateString, operands, text));
+            self.with_text(format_args!("{semantic}"), |out, text| {
+                out.decorations.emit_text(Spv::DecorateString, operands, text)
+            });
         }
         if !matches!((stage, element.side), (Stage::Pixel, Side::Input) | (Stage::Vertex | Stage::Mesh, Side::Output))
             || element.system_value == Some(SystemValue::PrimitiveIndices)
@@ -400,7 +435,8 @@ impl Emitter<'_> {
             return;
         }
         let scalar = self.types.underlying(self.types.innermost(element.ty).0).map_or(Scalar::U32, |ty| ty.scalar);
-        let mut modes = if scalar.is_float() && scalar != Scalar::F64 { element.interpolation } else { Interpolation::FLAT };
+        let mut modes =
+            if scalar.is_float() && scalar != Scalar::F64 { element.interpolation } else { Interpolation::FLAT };
         if element.system_value == Some(SystemValue::Barycentrics) {
             modes.remove(Interpolation::NO_PERSPECTIVE);
         }

@@ -14,7 +14,8 @@ impl Emitter<'_> {
     pub fn wave(&mut self, wave: Wave, inst: &Inst) -> Id {
         self.require(Capability::GroupNonUniform);
         let (ty, scope) = (inst.ty, self.out.uint(Scope::Subgroup as u32));
-        let [first, second] = [0, 1].map(|index| if inst.args[index].is_some() { self.value(inst.args[index]) } else { 0 });
+        let [first, second] =
+            [0, 1].map(|index| if inst.args[index].is_some() { self.value(inst.args[index]) } else { 0 });
         self.require(wave_capability(wave));
         let quad_swap = |this: &mut Self, value, direction| {
             let direction = this.out.uint(direction);
@@ -40,7 +41,9 @@ impl Emitter<'_> {
             Wave::ReadLane => self.op(Spv::GroupNonUniformShuffle, ty, [scope, first, second]),
             Wave::ReadFirst => self.op(Spv::GroupNonUniformBroadcastFirst, ty, [scope, first]),
             Wave::Reduce(kind) => self.op(reduction(kind, ty), ty, [scope, GroupOperation::Reduce as u32, first]),
-            Wave::Prefix(kind) => self.op(reduction(kind, ty), ty, [scope, GroupOperation::ExclusiveScan as u32, first]),
+            Wave::Prefix(kind) => {
+                self.op(reduction(kind, ty), ty, [scope, GroupOperation::ExclusiveScan as u32, first])
+            }
             Wave::Match => self.op(Spv::GroupNonUniformPartitionEXT, ty, [first]),
             Wave::MultiPrefix(kind) => {
                 let span = GroupOperation::PartitionedExclusiveScanEXT as u32;
@@ -93,12 +96,19 @@ impl Emitter<'_> {
             return;
         }
         let (mode, capability) = match self.entry.attributes.threads.filter(|_| stage.has_thread_groups()) {
-            Some([x, 1, 1]) if x % 4 == 0 => (ExecutionMode::DerivativeGroupLinearKHR, Capability::ComputeDerivativeGroupLinearKHR),
+            Some([x, 1, 1]) if x % 4 == 0 => {
+                (ExecutionMode::DerivativeGroupLinearKHR, Capability::ComputeDerivativeGroupLinearKHR)
+            }
             Some([x, y, _]) if x % 2 == 0 && y % 2 == 0 => {
                 (ExecutionMode::DerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupQuadsKHR)
             }
-            Some(_) => return _ = self.unsupported("derivatives in a thread group that does not divide into quads"),
-            None => return _ = self.unsupported(&format!("derivatives in a {} shader", stage.name())),
+            threads => {
+                let place = threads.map_or(format!("a {} shader", stage.name()), |_| {
+                    "a thread group that does not divide into quads".to_owned()
+                });
+                self.unsupported(&format!("derivatives in {place}"));
+                return;
+            }
         };
         self.require(capability);
         self.mode(mode, &[]);
@@ -140,7 +150,9 @@ fn wave_capability(wave: Wave) -> Capability {
         ReadLane => Capability::GroupNonUniformShuffle,
         Reduce(_) | Prefix(_) => Capability::GroupNonUniformArithmetic,
         Match | MultiPrefix(_) => Capability::GroupNonUniformPartitionedEXT,
-        QuadReadLane | QuadAcrossX | QuadAcrossY | QuadAcrossDiagonal | QuadAny | QuadAll => Capability::GroupNonUniformQuad,
+        QuadReadLane | QuadAcrossX | QuadAcrossY | QuadAcrossDiagonal | QuadAny | QuadAll => {
+            Capability::GroupNonUniformQuad
+        }
     }
 }
 

@@ -61,7 +61,11 @@ impl Locations {
             let element = &elements[index];
             let Some(location) = element.location.map(u32::from) else {
                 diagnostics
-                    .error("partial-locations", element.span, "this needs a `vk::location`, as others beside it have one")
+                    .error(
+                        "partial-locations",
+                        element.span,
+                        "this needs a `vk::location`, as others beside it have one",
+                    )
                     .help("give a location to all of a stage's inputs, or outputs, or to none");
                 continue;
             };
