@@ -65,8 +65,12 @@ keywords! {
     DECLTYPE = "decltype",
     GNU_DECLTYPE = "__decltype",
 
-    // Type words that are not numeric type names
+    // Type words
     AUTO = "auto",
+    BOOL = "bool",
+    DOUBLE = "double",
+    FLOAT = "float",
+    INT = "int",
     MATRIX = "matrix",
     SIGNED = "signed",
     STRING = "string",
@@ -118,6 +122,7 @@ keywords! {
     COMPILE = "compile",
     PASS = "pass",
     SAMPLER_STATE = "sampler_state",
+    CAPITAL_TECHNIQUE = "Technique",
     TECHNIQUE = "technique",
     TECHNIQUE10 = "technique10",
     TECHNIQUE11 = "technique11",

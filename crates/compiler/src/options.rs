@@ -165,6 +165,7 @@ impl Options {
             native_16_bit: self.language.native_16_bit_types,
             orientation: orientation(self.language.row_major),
             model: self.model_or_newest(),
+            stage: self.stage,
             spirv: self.target == Target::Spirv,
             fxc: self.language.fxc,
             compatibility: self.language.backwards_compatible,

@@ -1,12 +1,54 @@
 //! Parses and checks HLSL in one pass, from preprocessed tokens to the typed tree of [`tree`].
+//!
+//! There is no syntax tree. [`Checker::declare`] reads every declaration and skips function bodies; a body is read
+//! when it is first needed, and a template again for each list of arguments. Nothing is declared at start-up.
+//!
+//! An error abandons its statement or declaration, and what failed to be declared is poisoned so that its uses report
+//! nothing more. So the tree is complete exactly when no error has been reported.
 
+#[macro_use]
+mod parser;
+
+mod annotation;
+mod attribute;
 pub mod builtin;
+mod call;
+mod constant;
+mod convert;
+mod declaration;
+mod deduce;
+mod expression;
+mod function;
+mod global;
+mod initialiser;
+mod instance;
+mod measure;
+mod member;
+mod object;
+mod operator;
 mod options;
+mod overload;
+mod path;
+mod place;
+mod predefined;
+mod reach;
+mod record;
+mod scope;
+mod specifier;
+mod statement;
+mod tables;
+mod template;
 pub mod tree;
+mod words;
+
+use std::mem::take;
 
 pub use options::Options;
+use parser::{Context, Parser};
 use prismc_abi::{Orientation, Types};
 use prismc_base::{Diagnostics, Interner, Span, Token};
+use scope::ScopeKind;
+use tables::Tables;
 use tree::{FunctionId, Program};
 
 /// Checks one translation unit at a time. It caches facts by symbol, so it must always be given the same interner.
@@ -14,6 +56,7 @@ use tree::{FunctionId, Program};
 pub struct Checker {
     pub types: Types,
     pub program: Program,
+    tables: Tables,
 }
 
 /// A preprocessed translation unit. Every call after [`Checker::declare`] must be given the same one.
@@ -29,21 +72,56 @@ pub struct Unit<'a> {
 
 impl Checker {
     /// Forgets the last unit and records this one's declarations, skipping function bodies.
-    pub fn declare(&mut self, _: &mut Unit) {}
+    pub fn declare(&mut self, unit: &mut Unit) {
+        self.types.clear();
+        self.program.clear();
+        self.tables.reset(unit.interner.len());
+        self.parse(unit, |parser| parser.translation_unit());
+    }
 
     /// The defined function that `name` (`main`, `N::main`) denotes. Reports why there is none.
-    pub fn find_entry(&mut self, _: &mut Unit, _name: &str) -> Option<FunctionId> {
-        None
+    pub fn find_entry(&mut self, unit: &mut Unit, name: &str) -> Option<FunctionId> {
+        self.parse(unit, |parser| parser.find_entry(name))
     }
 
     /// The defined functions that are neither methods nor templates, in order of declaration.
     pub fn global_functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.program.functions.ids()
+        self.tables.callables.iter().filter_map(|(id, callable)| {
+            (callable.body_at.is_some() && self.tables.scopes[callable.scope].kind == ScopeKind::Namespace)
+                .then_some(id)
+        })
     }
 
     /// Checks all that lowering `entry` needs, and makes its `uniform` parameters uniforms.
-    pub fn check_reachable(&mut self, _: &mut Unit, _entry: FunctionId) {}
+    pub fn check_reachable(&mut self, unit: &mut Unit, entry: FunctionId) {
+        self.parse(unit, |parser| parser.check_reachable(entry));
+    }
 
     /// Checks the body of every function whose name's span is selected.
-    pub fn check_bodies(&mut self, _: &mut Unit, _selected: &dyn Fn(Span) -> bool) {}
+    pub fn check_bodies(&mut self, unit: &mut Unit, selected: &dyn Fn(Span) -> bool) {
+        self.parse(unit, |parser| parser.check_bodies(selected));
+    }
+
+    /// The parser holds the tables by value, which saves an indirection on every use of them.
+    fn parse<R>(&mut self, unit: &mut Unit, run: impl FnOnce(&mut Parser) -> R) -> R {
+        let mut parser = Parser {
+            tokens: unit.tokens,
+            at: 0,
+            token: unit.tokens[0],
+            pack_matrix: unit.pack_matrix,
+            options: *unit.options,
+            interner: unit.interner,
+            diagnostics: unit.diagnostics,
+            types: take(&mut self.types),
+            program: take(&mut self.program),
+            tables: take(&mut self.tables),
+            context: Context::default(),
+            depth: 0,
+            hard_errors: 0,
+            last_path: None,
+        };
+        let result = run(&mut parser);
+        (self.types, self.program, self.tables) = (parser.types, parser.program, parser.tables);
+        result
+    }
 }

@@ -1,6 +1,6 @@
 //! The switches that select a dialect.
 
-use prismc_abi::{Orientation, ShaderModel};
+use prismc_abi::{Orientation, ShaderModel, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -11,6 +11,8 @@ pub struct Options {
     /// Of a matrix that no keyword or pragma orients.
     pub orientation: Orientation,
     pub model: ShaderModel,
+    /// The stage of the profile, if it has one. It selects among forms such as `register(ps, t0)`.
+    pub stage: Option<Stage>,
     /// Whether the target is SPIR-V, which is when `vk::` names exist.
     pub spirv: bool,
     /// The dialect of FXC.
@@ -26,6 +28,7 @@ impl Default for Options {
             native_16_bit: false,
             orientation: Orientation::ColumnMajor,
             model: ShaderModel(6, 8),
+            stage: None,
             spirv: false,
             fxc: false,
             compatibility: false,

@@ -240,6 +240,19 @@ pub enum LoopHint {
     Unroll(Option<u32>),
 }
 
+impl Program {
+    pub fn clear(&mut self) {
+        self.functions.clear();
+        self.variables.clear();
+        self.resources.clear();
+        self.exprs.clear();
+        self.stmts.clear();
+        self.expr_lists.clear();
+        self.stmt_lists.clear();
+        self.cases.clear();
+    }
+}
+
 impl ExprKind {
     /// The bits are kept in halves so that an expression needs no 8-byte alignment.
     pub fn constant(bits: u64) -> Self {

@@ -1,0 +1,81 @@
+//! Which expressions can be assigned.
+
+use prismc_base::Span;
+
+use crate::parser::{Parsed, Parser, Reported};
+use crate::tree::{ExprId, ExprKind, Storage, VariableId};
+
+/// Why an expression cannot be assigned.
+#[derive(Clone, Copy)]
+pub(crate) enum ReadOnly {
+    Temporary,
+    RepeatedLanes,
+    Const(VariableId),
+    Uniform(VariableId),
+    ConstantBuffer,
+    Resource,
+}
+
+impl Parser<'_> {
+    #[inline]
+    pub fn read_only(&self, mut expr: ExprId) -> Option<ReadOnly> {
+        loop {
+            let node = &self.program.exprs[expr];
+            expr = match node.kind {
+                ExprKind::Variable(id) => {
+                    let variable = &self.program.variables[id];
+                    return match variable.storage {
+                        Storage::Uniform { .. } | Storage::SpecialisationConstant(_) => Some(ReadOnly::Uniform(id)),
+                        _ => variable.is_const.then_some(ReadOnly::Const(id)),
+                    };
+                }
+                ExprKind::Field(base, _) | ExprKind::BitField { unit: base, .. } => base,
+                ExprKind::Contents(_) => return Some(ReadOnly::ConstantBuffer),
+                ExprKind::Index(base, _) => match self.types.object(self.type_of(base)) {
+                    Some(object) => return (!object.is_writable()).then_some(ReadOnly::Resource),
+                    None => base,
+                },
+                ExprKind::Swizzle(base, lanes) => {
+                    let lanes = &lanes[..node.ty.lanes() as usize];
+                    if lanes.iter().fold(0u16, |seen, lane| seen | 1 << lane).count_ones() as usize != lanes.len() {
+                        return Some(ReadOnly::RepeatedLanes);
+                    }
+                    base
+                }
+                _ => return Some(ReadOnly::Temporary),
+            };
+        }
+    }
+
+    #[inline]
+    pub fn require_place(&mut self, expr: ExprId) -> Parsed<()> {
+        self.read_only(expr).map_or(Ok(()), |reason| Err(self.not_assignable(reason, self.span_of(expr))))
+    }
+
+    #[cold]
+    fn not_assignable(&mut self, reason: ReadOnly, span: Span) -> Reported {
+        let what = match reason {
+            ReadOnly::Temporary => "a temporary value".to_owned(),
+            ReadOnly::RepeatedLanes => "a swizzle that repeats a component".to_owned(),
+            ReadOnly::Const(id) => format!("the constant `{}`", self.text(self.program.variables[id].name)),
+            ReadOnly::Uniform(id) => format!("the uniform `{}`", self.text(self.program.variables[id].name)),
+            ReadOnly::ConstantBuffer => "a constant buffer".to_owned(),
+            ReadOnly::Resource => "an element of a read-only object".to_owned(),
+        };
+        let declared = match reason {
+            ReadOnly::Const(id) | ReadOnly::Uniform(id) => self.program.variables[id].span,
+            _ => Span::NONE,
+        };
+        let diagnostic = report!(self, "not-assignable", span, "cannot assign to {what}");
+        match reason {
+            ReadOnly::Const(_) => drop(diagnostic.label(declared, "declared here")),
+            ReadOnly::Uniform(_) => drop(
+                diagnostic
+                    .label(declared, "a global without `static` is a uniform")
+                    .help("declare it `static` to give each invocation its own copy"),
+            ),
+            _ => {}
+        }
+        Reported
+    }
+}
