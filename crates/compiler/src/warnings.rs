@@ -66,18 +66,14 @@ fn level_from_pragmas(
     for pragma in earlier.filter(|pragma| matches!(pragma.words[0].text(interner), "dxc" | "warning")) {
         let mut action = None;
         for word in &pragma.words[1..] {
-            match (word.kind, word.text(interner)) {
-                (TokenKind::Number | TokenKind::String, name) => {
-                    if covers(name.trim_matches('"').trim_start_matches("-W"), diagnostic.code) {
-                        level = action;
-                    }
-                }
-                (_, "push") => saved.push(level),
-                (_, "pop") => level = saved.pop().unwrap_or(level),
-                (_, "ignored" | "disable") => action = Some(WarningLevel::Ignore),
-                (_, "warning") => action = Some(WarningLevel::Warn),
-                (_, "error" | "fatal") => action = Some(WarningLevel::Error),
-                (_, "default" | "once") => action = None,
+            match word.text(interner).trim_matches('"').trim_start_matches("-W") {
+                name if word.kind != TokenKind::Ident && covers(name, diagnostic.code) => level = action,
+                "push" => saved.push(level),
+                "pop" => level = saved.pop().unwrap_or(level),
+                "ignored" | "disable" => action = Some(WarningLevel::Ignore),
+                "warning" => action = Some(WarningLevel::Warn),
+                "error" | "fatal" => action = Some(WarningLevel::Error),
+                "default" | "once" => action = None,
                 _ => {}
             }
         }
