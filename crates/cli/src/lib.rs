@@ -9,6 +9,7 @@ mod native;
 mod output;
 mod parallel;
 mod report;
+mod stitch;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -30,6 +31,7 @@ pub fn run(mut command_line: impl Iterator<Item = OsString>) -> bool {
     }
     match arguments.split_first() {
         Some((mode, rest)) if mode == "check" => check::run(rest),
+        Some((mode, rest)) if mode == "stitch" => stitch::run(rest),
         Some((mode, rest)) if let Some(tool) = Tool::named(mode) => dropin::run(tool, rest),
         _ => native::run(&arguments),
     }

@@ -71,7 +71,7 @@ impl Diagnostic {
 }
 
 impl Place {
-    fn resolve(span: Span, sources: &SourceMap) -> Option<Self> {
+    pub(crate) fn resolve(span: Span, sources: &SourceMap) -> Option<Self> {
         let (location, excerpt) = (sources.location(span)?, sources.excerpt(span)?);
         let text = sources.files[excerpt.file].text();
         let start = excerpt.bytes.start;

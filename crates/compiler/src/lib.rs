@@ -22,6 +22,7 @@ mod guard;
 mod job;
 mod options;
 mod render;
+pub mod stitch;
 mod survey;
 mod warnings;
 

@@ -12,7 +12,7 @@ mod include;
 mod lexer;
 mod macros;
 mod outline;
-mod path;
+pub mod path;
 mod pragma;
 mod predefined;
 mod print;

@@ -3,12 +3,12 @@
 use prismc_base::FileSource;
 
 /// The folder part of `path`, with its closing separator; "" for a bare name.
-pub(crate) fn folder(path: &str) -> &str {
+pub fn folder(path: &str) -> &str {
     &path[..path.rfind(std::path::is_separator).map_or(0, |separator| separator + 1)]
 }
 
 /// `name` within `folder`, in the shortest spelling, so that one file tends to have one path.
-pub(crate) fn join(folder: &str, name: &str, files: &dyn FileSource) -> String {
+pub fn join(folder: &str, name: &str, files: &dyn FileSource) -> String {
     const SEPARATORS: [char; 2] = ['/', '\\'];
     let is_absolute = name.starts_with(SEPARATORS) || name.get(1..2) == Some(":");
     let (first, second) = if is_absolute || folder.is_empty() { (name, "") } else { (folder, name) };
