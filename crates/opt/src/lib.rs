@@ -15,6 +15,7 @@ mod handles;
 mod liveness;
 mod rebuild;
 mod spread;
+mod stages;
 
 use prismc_abi::{Declarations, TypeId};
 use prismc_base::Diagnostics;
@@ -67,10 +68,10 @@ impl Optimiser {
         diagnostics: &mut Diagnostics,
     ) {
         let Module { entry_points, variables, .. } = module;
-        let functions = entry_points
-            .iter_mut()
-            .flat_map(|entry| std::iter::once(&mut entry.body).chain(&mut entry.patch_constants));
-        for function in functions {
+        let functions = entry_points.iter_mut().flat_map(|entry| {
+            std::iter::once(&mut entry.body).chain(&mut entry.patch_constants).zip(std::iter::repeat(entry.stage))
+        });
+        for (function, stage) in functions {
             let mut rebuilds = 0;
             let findings = loop {
                 if cfg!(debug_assertions)
@@ -94,6 +95,7 @@ impl Optimiser {
             if findings.has_indirect_handle {
                 handles::report(function, declarations, diagnostics);
             }
+            stages::check_stage(function, stage, diagnostics);
         }
     }
 }
