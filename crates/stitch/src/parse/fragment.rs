@@ -130,7 +130,7 @@ impl<'a> Parser<'a, '_> {
                 return Some(());
             }
             unknown => {
-                let help = match suggest(&unknown.to_ascii_lowercase(), SECTIONS) {
+                let help = match suggest(unknown, SECTIONS) {
                     Some(near) => format!("did you mean `[{near}]`?"),
                     None => format!("the sections are {}", SECTIONS.join(", ")),
                 };
