@@ -156,7 +156,10 @@ impl Flow {
     /// Ends an arm of the innermost region, and puts the slots back as they were at its start.
     pub fn end_arm(&mut self, ir: &mut Builder) {
         self.leave(ir, Op::Exit, self.innermost());
-        let start = self.scope().log_start;
+        self.undo(self.scope().log_start);
+    }
+
+    fn undo(&mut self, start: usize) {
         for Change { slot, old, old_depth } in self.log.drain(start..).rev() {
             self.values[slot as usize] = old;
             self.logged_at[slot as usize] = old_depth;
@@ -196,7 +199,11 @@ impl Flow {
     }
 
     /// Ends the body of the innermost loop and starts its continuing part.
-    pub fn continuing(&mut self, ir: &mut Builder) {
+    pub fn continuing(&mut self, ir: &mut Builder, parameters: usize) {
+        if !self.is_reachable {
+            // A body that ends in `return` has set the result, which no further trip sees.
+            self.undo(self.scope().log_start + parameters);
+        }
         self.leave(ir, Op::Continue, self.innermost());
         self.gather(Op::Continue);
         ir.continuing(&self.merge.carried, &mut self.merge.merged);

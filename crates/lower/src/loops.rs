@@ -133,7 +133,7 @@ impl Lowerer<'_> {
             self.body_as_block(source);
             self.test(source.condition, whole);
         }
-        self.flow.continuing(self.ir);
+        self.flow.continuing(self.ir, parameters);
         if let Some(step) = source.step.filter(|_| self.flow.is_reachable) {
             self.place(step);
         }

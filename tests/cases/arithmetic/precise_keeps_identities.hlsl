@@ -1,10 +1,10 @@
 // Rule 42: a precise `x * 0` is not dropped.
-//@ dxc differs: its optimiser folds the product
-//@ in b0: inf
+// Vulkan lets a driver assume finite values, so only the instruction can be checked.
+//@ has: OpFMul NoContraction
 #include "../case.hlsli"
 
-cbuffer Values : register(b0) { float infinite; };
+cbuffer Values : register(b0) { float x; };
 MAIN {
-    precise float product = infinite * 0;
-    put(product); //= nan
+    precise float product = x * 0;
+    put(product);
 }
