@@ -19,6 +19,21 @@ impl Emitter<'_> {
         self.op_list(Spv::CompositeConstruct, inst.ty, &ids)
     }
 
+    pub fn extract(&mut self, inst: &Inst, index: u8) -> Id {
+        let composite = self.value(inst.args[0]);
+        self.op(Spv::CompositeExtract, inst.ty, [composite, index.into()])
+    }
+
+    pub fn insert(&mut self, inst: &Inst, lane: u8) -> Id {
+        let [vector, scalar] = self.values(inst);
+        self.op(Spv::CompositeInsert, inst.ty, [scalar, vector, lane.into()])
+    }
+
+    pub fn choose(&mut self, inst: &Inst) -> Id {
+        let [condition, yes, no] = self.values(inst);
+        self.select(inst.ty, (condition, self.function.ty(inst.args[0]).lanes()), yes, no)
+    }
+
     pub fn shuffle(&mut self, inst: &Inst, lanes: [u8; 4]) -> Id {
         let first = self.value(inst.args[0]);
         let second = if inst.args[1].is_some() { self.value(inst.args[1]) } else { first };

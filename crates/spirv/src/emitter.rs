@@ -160,102 +160,89 @@ impl<'a> Emitter<'a> {
 
     /// Returns the id of the value, or 0 if there is none yet.
     fn instruction(&mut self, value: Value, inst: &Inst) -> Id {
-        let none = |()| 0;
         match inst.op {
-            Op::Nop | Op::Result | Op::Parameter | Op::Stream(_) => 0,
-            Op::If(hint) => none(self.open_if(value, hint)),
-            Op::Switch(hint) => none(self.open_switch(value, hint)),
-            Op::Loop(hint) => none(self.open_loop(value, hint)),
+            Op::Nop | Op::Result | Op::Parameter | Op::Stream(_) => {}
+            Op::If(hint) => self.open_if(value, hint),
+            Op::Switch(hint) => self.open_switch(value, hint),
+            Op::Loop(hint) => self.open_loop(value, hint),
             Op::Block => unreachable!("the optimiser leaves no block"),
-            Op::Else | Op::Case => none(self.enter_arm(value)),
-            Op::Continuing => none(self.enter_continuing(value)),
-            Op::End => none(self.close_region(value)),
-            Op::Exit | Op::Continue => none(self.take_edge(value)),
-            Op::Repeat => none(self.repeat(inst.args[0], inst.args[1])),
-            Op::Return => none(self.leave_function()),
-            Op::Unreachable => none(self.terminate(Spv::Unreachable, &[])),
+            Op::Else | Op::Case => self.enter_arm(value),
+            Op::Continuing => self.enter_continuing(value),
+            Op::End => self.close_region(value),
+            Op::Exit | Op::Continue => self.take_edge(value),
+            Op::Repeat => self.repeat(inst.args[0], inst.args[1]),
+            Op::Return => self.leave_function(),
+            Op::Unreachable => self.terminate(Spv::Unreachable, &[]),
 
-            Op::Construct => self.construct(inst),
-            Op::Extract(index) => {
-                let composite = self.value(inst.args[0]);
-                self.op(Spv::CompositeExtract, inst.ty, [composite, index.into()])
-            }
-            Op::Insert(lane) => {
-                let [vector, scalar] = self.values(inst);
-                self.op(Spv::CompositeInsert, inst.ty, [scalar, vector, lane.into()])
-            }
-            Op::Shuffle(lanes) => self.shuffle(inst, lanes),
-            Op::ExtractDynamic => self.plain::<2>(Spv::VectorExtractDynamic, inst),
-            Op::InsertDynamic => self.plain::<3>(Spv::VectorInsertDynamic, inst),
-            Op::Unary(op) => self.unary(op, inst),
-            Op::Binary(op) => self.binary(op, inst),
-            Op::Scale => self.contractible(Spv::VectorTimesScalar, inst, [0, 1]),
-            Op::Select => {
-                let [condition, yes, no] = self.values(inst);
-                self.select(inst.ty, (condition, self.function.ty(inst.args[0]).lanes()), yes, no)
-            }
-            Op::Convert | Op::Bitcast => self.conversion(inst),
-            Op::Math(math) => self.math(math, inst),
-            Op::NonUniform => self.value(inst.args[0]),
-            Op::SpecialisationConstant(index) => self.specialisation_constant(index as usize),
-            Op::BuiltIn(built_in) => self.read_built_in(built_in, inst.ty),
+            Op::Construct => return self.construct(inst),
+            Op::Extract(index) => return self.extract(inst, index),
+            Op::Insert(lane) => return self.insert(inst, lane),
+            Op::Shuffle(lanes) => return self.shuffle(inst, lanes),
+            Op::ExtractDynamic => return self.plain::<2>(Spv::VectorExtractDynamic, inst),
+            Op::InsertDynamic => return self.plain::<3>(Spv::VectorInsertDynamic, inst),
+            Op::Unary(op) => return self.unary(op, inst),
+            Op::Binary(op) => return self.binary(op, inst),
+            Op::Scale => return self.contractible(Spv::VectorTimesScalar, inst, [0, 1]),
+            Op::Select => return self.choose(inst),
+            Op::Convert | Op::Bitcast => return self.conversion(inst),
+            Op::Math(math) => return self.math(math, inst),
+            Op::NonUniform => return self.value(inst.args[0]),
+            Op::SpecialisationConstant(index) => return self.specialisation_constant(index as usize),
+            Op::BuiltIn(built_in) => return self.read_built_in(built_in, inst.ty),
 
-            Op::Handle(_) | Op::HeapHandle | Op::Variable(_) | Op::Interface(_) | Op::Contents | Op::BufferElement => 0,
-            Op::RawAddress | Op::TexelAddress | Op::DeviceAddress(_) | Op::Member(_) | Op::Element => 0,
-            Op::Load => self.load(value, inst),
-            Op::Store => none(self.store(inst.args[0], inst.args[1])),
-            Op::Atomic(atomic) => self.atomic(atomic, inst),
+            Op::Handle(_) | Op::HeapHandle | Op::Variable(_) | Op::Interface(_) | Op::Contents | Op::BufferElement => {}
+            Op::RawAddress | Op::TexelAddress | Op::DeviceAddress(_) | Op::Member(_) | Op::Element => {}
+            Op::Load => return self.load(value, inst),
+            Op::Store => self.store(inst.args[0], inst.args[1]),
+            Op::Atomic(atomic) => return self.atomic(atomic, inst),
 
-            Op::Sample(sampling) => self.sample(value, sampling, inst),
-            Op::LevelOfDetail { clamped } => self.level_of_detail(clamped, inst),
-            Op::ReadTexel => self.read_texel(value, inst),
-            Op::WriteTexel => none(self.write_texel(inst)),
-            Op::WriteFeedback(_) => self.unsupported("sampler feedback"),
-            Op::Residency => self.residency(inst),
-            Op::IsResident => {
-                self.require(Capability::SparseResidency);
-                self.plain::<1>(Spv::ImageSparseTexelsResident, inst)
-            }
-            Op::Size => self.size(inst),
-            Op::MipCount => self.query(Spv::ImageQueryLevels, inst.ty, inst.args[0], &[]),
-            Op::SampleCount => self.sample_count(inst.args[0]),
-            Op::SamplePosition => self.sample_position(inst),
-            Op::Stride => self.buffer_stride(inst.args[0]),
-            Op::IncrementCounter => self.count(inst, 1),
-            Op::DecrementCounter => self.count(inst, -1),
+            Op::Sample(sampling) => return self.sample(value, sampling, inst),
+            Op::LevelOfDetail { clamped } => return self.level_of_detail(clamped, inst),
+            Op::ReadTexel => return self.read_texel(value, inst),
+            Op::WriteTexel => self.write_texel(inst),
+            Op::WriteFeedback(_) => return self.unsupported("sampler feedback"),
+            Op::Residency => return self.residency(inst.args[0]),
+            Op::IsResident => return self.needing(Capability::SparseResidency, Spv::ImageSparseTexelsResident, inst),
+            Op::Size => return self.size(inst),
+            Op::MipCount => return self.query(Spv::ImageQueryLevels, inst.ty, inst.args[0], &[]),
+            Op::SampleCount => return self.sample_count(inst.args[0]),
+            Op::SamplePosition => return self.sample_position(inst),
+            Op::Stride => return self.buffer_stride(inst.args[0]),
+            Op::IncrementCounter => return self.count(inst, 1),
+            Op::DecrementCounter => return self.count(inst, -1),
 
-            Op::Derivative(derivative) => self.derivative(derivative, inst),
-            Op::Interpolate(mode) => self.interpolate(mode, inst),
-            Op::Discard => none(self.discard()),
-            Op::Wave(wave) => self.wave(wave, inst),
-            Op::Barrier(barrier) => none(self.barrier(barrier)),
-            Op::Emit(stream) => none(self.on_stream(Spv::EmitVertex, Spv::EmitStreamVertex, stream)),
-            Op::Cut(stream) => none(self.on_stream(Spv::EndPrimitive, Spv::EndStreamPrimitive, stream)),
-            Op::SetMeshOutputCounts => {
-                let counts = self.values::<2>(inst);
-                none(self.out.code.emit(Spv::SetMeshOutputsEXT, counts))
-            }
-            Op::DispatchMesh => {
-                let ([x, y, z], payload) = (self.values(inst), self.pointer_to(inst.args[3]));
-                none(self.terminate(Spv::EmitMeshTasksEXT, &[x, y, z, payload]))
-            }
+            Op::Derivative(derivative) => return self.derivative(derivative, inst),
+            Op::Interpolate(mode) => return self.interpolate(mode, inst),
+            Op::Discard => self.discard(),
+            Op::Wave(wave) => return self.wave(wave, inst),
+            Op::Barrier(barrier) => self.barrier(barrier),
+            Op::Emit(stream) => self.on_stream(Spv::EmitVertex, Spv::EmitStreamVertex, stream),
+            Op::Cut(stream) => self.on_stream(Spv::EndPrimitive, Spv::EndStreamPrimitive, stream),
+            Op::SetMeshOutputCounts => self.statement::<2>(Spv::SetMeshOutputsEXT, inst),
+            Op::DispatchMesh => self.dispatch_mesh(inst),
 
-            Op::TraceRay => none(self.trace_ray(inst)),
-            Op::ReportHit => self.plain::<2>(Spv::ReportIntersectionKHR, inst),
-            Op::CallShader => {
-                let operands = [self.value(inst.args[0]), self.pointer_to(inst.args[1])];
-                none(self.out.code.emit(Spv::ExecuteCallableKHR, operands))
-            }
-            Op::IgnoreHit => none(self.terminate(Spv::IgnoreIntersectionKHR, &[])),
-            Op::AcceptHitAndEndSearch => none(self.terminate(Spv::TerminateRayKHR, &[])),
-            Op::NewRayQuery => self.new_ray_query(),
-            Op::RayQuery(query) => self.ray_query(query, inst),
-            Op::Printf(format) => none(self.printf(format, inst.args[0])),
-            Op::ReadClock => {
-                self.require(Capability::ShaderClockKHR);
-                self.plain::<1>(Spv::ReadClockKHR, inst)
-            }
+            Op::TraceRay => self.trace_ray(inst),
+            Op::ReportHit => return self.plain::<2>(Spv::ReportIntersectionKHR, inst),
+            Op::CallShader => self.call_shader(inst),
+            Op::IgnoreHit => self.terminate(Spv::IgnoreIntersectionKHR, &[]),
+            Op::AcceptHitAndEndSearch => self.terminate(Spv::TerminateRayKHR, &[]),
+            Op::NewRayQuery => return self.new_ray_query(),
+            Op::RayQuery(query) => return self.ray_query(query, inst),
+            Op::Printf(format) => self.printf(format, inst.args[0]),
+            Op::ReadClock => return self.needing(Capability::ShaderClockKHR, Spv::ReadClockKHR, inst),
         }
+        0
+    }
+
+    /// Writes an instruction of one operand that has a capability of its own.
+    fn needing(&mut self, capability: Capability, op: Spv, inst: &Inst) -> Id {
+        self.require(capability);
+        self.plain::<1>(op, inst)
+    }
+
+    fn statement<const N: usize>(&mut self, op: Spv, inst: &Inst) {
+        let operands = self.values::<N>(inst);
+        self.out.code.emit(op, operands);
     }
 
     /// The id of a value, with exactly its type.

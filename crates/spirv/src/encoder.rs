@@ -118,11 +118,6 @@ impl Encoder {
         self.imported.clear();
     }
 
-    /// A module without entry points is valid only as one to be linked.
-    pub fn declare_empty_library(&mut self) {
-        self.add_capability(Capability::Linkage);
-    }
-
     pub fn has_overflowed(&mut self) -> bool {
         self.sections().iter().any(|section| section.overflowed)
     }

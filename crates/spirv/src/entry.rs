@@ -1,7 +1,7 @@
 //! The module and its entry points: execution models and modes, and the frame around each body.
 
 use prismc_abi::{Access, DepthTests, Domain, InputPrimitive, Partitioning, Stage, SystemValue, Topology, TypeId};
-use prismc_ir::{EntryPoint, Function, Op};
+use prismc_ir::{EntryPoint, Function, Inst, Op};
 use spirv::{
     BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl, MemorySemantics, Op as Spv, Scope,
     SelectionControl,
@@ -51,6 +51,11 @@ impl<'a> Emitter<'a> {
         } else {
             self.out.code.emit(only, []);
         }
+    }
+
+    pub fn dispatch_mesh(&mut self, inst: &Inst) {
+        let ([x, y, z], payload) = (self.values(inst), self.pointer_to(inst.args[3]));
+        self.terminate(Spv::EmitMeshTasksEXT, &[x, y, z, payload]);
     }
 
     fn write_entry_point(&mut self, entry: &'a EntryPoint) {

@@ -105,7 +105,7 @@ impl Emitter<'_> {
         let [handle, coordinates, level, offset] = inst.args;
         let (image, Descriptor { object, format, .. }) = self.image(handle);
         let is_subpass = matches!(object.kind, ObjectKind::SubpassInput | ObjectKind::SubpassInputMS);
-        let mut position =
+        let position =
             if is_subpass { self.out.splat(TypeId::of_lanes(Scalar::I32, 2), 0) } else { self.word(coordinates) };
         let mut extras = Extras::default();
         if level.is_some()
@@ -115,10 +115,8 @@ impl Emitter<'_> {
         {
             extras.add(ImageOperands::LOD, self.word(level));
         }
-        if offset.is_constant() {
+        if offset.is_some() {
             self.add_offset(&mut extras, offset, false);
-        } else if offset.is_some() {
-            position = self.displace(position, self.function.ty(coordinates).lanes(), offset);
         }
         if object.kind.is_multisampled() {
             extras.add(ImageOperands::SAMPLE, if level.is_some() { self.word(level) } else { self.out.uint(0) });
@@ -163,8 +161,11 @@ impl Emitter<'_> {
         (self.inherit_uniformity(id, &[handle]), ty)
     }
 
-    pub fn residency(&mut self, inst: &Inst) -> Id {
-        self.op(Spv::CompositeExtract, TypeId::U32, [self.state.slots[inst.args[0].index()].extra, 0])
+    pub fn residency(&mut self, read: Value) -> Id {
+        if self.function[read].op == Op::Load {
+            return self.unsupported("the status of a read from a structured or byte-address buffer");
+        }
+        self.op(Spv::CompositeExtract, TypeId::U32, [self.state.slots[read.index()].extra, 0])
     }
 
     pub fn size(&mut self, inst: &Inst) -> Id {
@@ -251,17 +252,6 @@ impl Emitter<'_> {
             }
             None => _ = self.unsupported("sampling with an offset that is not a constant"),
         }
-    }
-
-    /// Adds an offset to whole coordinates, leaving their layer as it is.
-    fn displace(&mut self, position: Id, lanes: u32, offset: Value) -> Id {
-        let (mut id, offset) = (self.value(offset), self.function.ty(offset));
-        let ty = TypeId::of_lanes(offset.scalar(), lanes);
-        if offset.lanes() < lanes {
-            let zero = self.out.splat(TypeId::of_scalar(ty.scalar()), 0);
-            id = self.op(Spv::CompositeConstruct, ty, [id, zero]);
-        }
-        self.op(Spv::IAdd, ty, [position, id])
     }
 
     fn image(&mut self, handle: Value) -> (Id, Descriptor) {

@@ -28,7 +28,7 @@ mod wave;
 use prismc_abi::reflection::Reflection;
 pub use prismc_abi::vulkan::{BindingOptions, Heap, LocationOrder, RegisterBinding, Shift, Slot};
 use prismc_abi::{Declarations, TypeId};
-use prismc_base::{Diagnostics, SourceMap};
+use prismc_base::{Diagnostics, SourceMap, Span};
 use prismc_ir::{Math, Module, Op};
 use prismc_opt::{Exits, Target};
 
@@ -65,7 +65,11 @@ impl Writer {
         self.state.reset(input);
         match input.module.entry_points.first() {
             Some(first) => Emitter::new(input, first, &mut self.encoder, &mut self.state, diagnostics).write_module(),
-            None => self.encoder.declare_empty_library(),
+            None => {
+                diagnostics
+                    .error("no-entry-point", Span::NONE, "this library has no entry point")
+                    .help("Vulkan does not link functions; mark each entry point with `[shader(\"stage\")]`");
+            }
         }
         if diagnostics.error_count() == errors {
             self.encoder.finish(input.options.environment, output);
@@ -80,7 +84,7 @@ impl Writer {
 
 fn lacks(op: Op, operand: TypeId) -> bool {
     match op {
-        Op::Math(Math::Msad | Math::Mantissa | Math::Exponent) => true,
+        Op::Math(Math::Mantissa | Math::Exponent) => true,
         Op::Math(Math::Dot) => !operand.scalar().is_float(),
         Op::Math(Math::ExtractBits | Math::InsertBits) => operand.scalar().bits() != 32,
         _ => false,

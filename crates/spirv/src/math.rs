@@ -1,8 +1,8 @@
 //! Intrinsic functions.
 
-use prismc_abi::arithmetic::to_integer;
+use prismc_abi::arithmetic::{to_float, to_integer};
 use prismc_abi::{Scalar, TypeId};
-use prismc_ir::{Flags, Inst, Math};
+use prismc_ir::{Constant, Flags, Inst, Math, Value};
 use smallvec::SmallVec;
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
@@ -48,6 +48,8 @@ impl Emitter<'_> {
             Math::Exp2 => Glsl::Exp2,
             Math::Log => Glsl::Log,
             Math::Log2 => Glsl::Log2,
+            // Direct3D multiplies, and shaders rely on that for a negative base.
+            Math::Pow if self.is_two(inst.args[1]) => return self.contractible(Spv::FMul, inst, [0, 0]),
             Math::Pow => Glsl::Pow,
             Math::Sin => Glsl::Sin,
             Math::Cos => Glsl::Cos,
@@ -115,12 +117,19 @@ impl Emitter<'_> {
                 let packed = self.value(inst.args[0]);
                 return self.unpack_bytes(packed, ty);
             }
-            Math::Msad | Math::Mantissa | Math::Exponent => unreachable!("the optimiser expands {math:?}"),
+            Math::Msad => return self.masked_differences(inst),
+            Math::Mantissa | Math::Exponent => unreachable!("the optimiser expands {math:?}"),
         };
         let operands = inst.args.iter().take_while(|operand| operand.is_some());
         let operands: SmallVec<[Id; 4]> = operands.map(|&operand| self.value(operand)).collect();
         let id = self.glsl(op, ty, &operands);
         if matches!(op, Glsl::Fma | Glsl::FMix) { self.keep_precise(inst, id) } else { id }
+    }
+
+    fn is_two(&self, value: Value) -> bool {
+        self.function.constant(value).is_some_and(|Constant { ty, lanes }| {
+            lanes[..ty.lanes() as usize].iter().all(|&lane| to_float(ty.scalar(), lane) == 2.0)
+        })
     }
 
     /// SPIR-V leaves a clamp between crossed bounds undefined, where HLSL gives the upper one.
@@ -236,9 +245,28 @@ impl Emitter<'_> {
         let ([left, right, sum], lanes) = (self.values(inst), TypeId::of_lanes(inst.ty.scalar(), 4));
         let factors = [left, right].map(|packed| self.unpack_bytes(packed, lanes));
         let products = self.op(Spv::IMul, lanes, factors);
-        (0..4).fold(sum, |sum, lane| {
-            let product = self.lane(products, lanes, lane);
-            self.op(Spv::IAdd, inst.ty, [sum, product])
+        self.add_lanes(sum, products, lanes)
+    }
+
+    fn masked_differences(&mut self, inst: &Inst) -> Id {
+        const BYTES: TypeId = TypeId::of_lanes(Scalar::U32, 4);
+        let (operands, zero) = (self.values::<3>(inst), self.out.splat(BYTES, 0));
+        self.assemble(inst.ty, |this, lane| {
+            let [reference, source, sum] =
+                [0, 1, 2].map(|index| this.lane(operands[index], this.function.ty(inst.args[index]), lane));
+            let [reference, source] = [reference, source].map(|packed| this.unpack_bytes(packed, BYTES));
+            let differences = this.op(Spv::ISub, BYTES, [reference, source]);
+            let distances = this.glsl(Glsl::SAbs, BYTES, &[differences]);
+            let counts = this.convert(reference, BYTES, BYTES.with_scalar(Scalar::Bool));
+            let masked = this.op(Spv::Select, BYTES, [counts, distances, zero]);
+            this.add_lanes(sum, masked, BYTES)
+        })
+    }
+
+    fn add_lanes(&mut self, sum: Id, vector: Id, ty: TypeId) -> Id {
+        (0..ty.lanes()).fold(sum, |sum, lane| {
+            let term = self.lane(vector, ty, lane);
+            self.op(Spv::IAdd, TypeId::of_scalar(ty.scalar()), [sum, term])
         })
     }
 }

@@ -16,6 +16,11 @@ impl Emitter<'_> {
         self.out.code.emit_list(Spv::TraceRayKHR, [scene], &operands);
     }
 
+    pub fn call_shader(&mut self, inst: &Inst) {
+        let operands = [self.value(inst.args[0]), self.pointer_to(inst.args[1])];
+        self.out.code.emit(Spv::ExecuteCallableKHR, operands);
+    }
+
     pub fn new_ray_query(&mut self) -> Id {
         self.require(Capability::RayQueryKHR);
         let ty = self.out.simple_type(Spv::TypeRayQueryKHR, []);
