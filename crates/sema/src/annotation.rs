@@ -1,14 +1,18 @@
 //! What follows a declared name: semantics, registers, `packoffset`, and the effect syntax that is ignored.
 
 use prismc_abi::{Qualifiers, Register, RegisterClass, Semantic, Stage};
-use prismc_base::{Span, TokenKind as T, kw};
+use prismc_base::{Span, Token, TokenKind as T, kw};
 use smallvec::SmallVec;
 
 use crate::parser::{Parsed, Parser};
-use crate::scope::{Entity, Wanted};
 
-const ROW_BYTES: u32 = 16;
+pub(crate) const ROW_BYTES: u32 = 16;
 const COMPONENT_BYTES: u32 = 4;
+
+// The stages that a payload access qualifier names. A closest-hit and a miss shader are alike in coming last.
+const CALLER: u8 = 1;
+const ANY_HIT: u8 = 1 << 1;
+const LAST_STAGE: u8 = 1 << 2;
 
 /// Where a global asks to be put.
 #[derive(Default)]
@@ -63,16 +67,19 @@ impl Parser<'_> {
 
     #[inline]
     pub fn annotations(&mut self, qualifiers: &mut Qualifiers) -> Parsed<Placement> {
-        let mut placement = Placement::default();
+        let (mut placement, mut access) = (Placement::default(), [0; 2]);
         while self.is(T::Colon) && !self.at_bit_width() {
             self.advance();
             let word = self.word_token("a semantic, `register` or `packoffset`")?;
             match word.symbol {
                 kw::REGISTER => self.register(word.span(), &mut placement)?,
                 kw::PACKOFFSET => placement.pack_offset = Some((self.pack_offset()?, self.span_from(word.span()))),
-                _ if self.is(T::LParen) => self.payload_access(word)?,
+                _ if self.is(T::LParen) => self.payload_access(word, &mut access)?,
                 text => qualifiers.semantic = Some(Semantic { text, span: word.span() }),
             }
+        }
+        if access != [0; 2] {
+            self.check_payload_access(access);
         }
         if self.is(T::Lt) {
             self.skip_effect_annotations()?;
@@ -84,14 +91,7 @@ impl Parser<'_> {
     #[inline]
     fn at_bit_width(&self) -> bool {
         let next = self.peek(1);
-        next.kind != T::Ident
-            || next.symbol == kw::SIZEOF
-            || self.options.year >= 2021
-                && self.owner(self.context.scope).is_some()
-                && (self.peek(2).kind == T::ColonColon
-                    || matches!(self.lookup(next.symbol, Wanted::Anything), Some(Entity::Constant(_)))
-                    || matches!(self.lookup(next.symbol, Wanted::Anything), Some(Entity::Variable(id))
-                        if self.known_variable(id).is_some()))
+        next.kind != T::Ident || next.symbol == kw::SIZEOF || self.peek(2).kind == T::ColonColon
     }
 
     fn register(&mut self, start: Span, placement: &mut Placement) -> Parsed<()> {
@@ -169,22 +169,45 @@ impl Parser<'_> {
         Ok(u32::from(row) * ROW_BYTES + component * COMPONENT_BYTES)
     }
 
-    /// `read(...)` or `write(...)` on a field of a ray payload. They are promises, which change no code.
-    fn payload_access(&mut self, word: prismc_base::Token) -> Parsed<()> {
-        if !matches!(self.text(word.symbol), "read" | "write") || self.owner(self.context.scope).is_none() {
-            bail!(self, "syntax", word.span(), "a semantic takes no arguments");
+    /// `read(...)` or `write(...)` on a field of a ray payload: promises, which change no code.
+    fn payload_access(&mut self, word: Token, [reads, writes]: &mut [u8; 2]) -> Parsed<()> {
+        let stages = match self.text(word.symbol) {
+            "read" => reads,
+            "write" => writes,
+            _ => bail!(self, "syntax", word.span(), "a semantic takes no arguments"),
+        };
+        if self.owner(self.context.scope).is_none() {
+            bail!(self, "payload-access", word.span(), "only a field has payload access qualifiers");
         }
         self.advance();
         while !self.is(T::RParen) {
             let stage = self.word_token("a stage")?;
-            if !matches!(self.text(stage.symbol), "caller" | "anyhit" | "closesthit" | "miss") {
-                bail!(self, "payload-access", stage.span(), "expected `caller`, `anyhit`, `closesthit` or `miss`");
-            }
+            *stages |= match self.text(stage.symbol) {
+                "caller" => CALLER,
+                "anyhit" => ANY_HIT,
+                "closesthit" | "miss" => LAST_STAGE,
+                _ => bail!(self, "payload-access", stage.span(), "expected `caller`, `anyhit`, `closesthit` or `miss`"),
+            };
             if !self.eat(T::Comma) {
                 break;
             }
         }
         self.expect(T::RParen)
+    }
+
+    /// A payload goes from the caller through any number of any-hit shaders to one last stage, and back.
+    fn check_payload_access(&mut self, [reads, writes]: [u8; 2]) {
+        let in_flight = CALLER | ANY_HIT;
+        if reads != 0 && writes == 0 || reads & !CALLER != 0 && writes & in_flight == 0 {
+            report!(self, "payload-access", self.previous_span(), "this field is read before any stage can write it");
+        } else if writes != 0 && reads == 0 || writes & LAST_STAGE != 0 && reads & CALLER == 0 {
+            report!(
+                self,
+                "payload-access",
+                self.previous_span(),
+                "this field is written after the last stage that reads it"
+            );
+        }
     }
 
     /// `< type name = value; ... >`

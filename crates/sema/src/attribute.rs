@@ -13,7 +13,7 @@ use crate::tree::{BranchHint, ExprId, ExprKind, LoopHint};
 
 pub(crate) type Attributes = SmallVec<[(Attribute, Span); 2]>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Attribute {
     Loop(LoopHint),
     Branch(BranchHint),
@@ -200,7 +200,8 @@ impl Parser<'_> {
         let plain = match name {
             b"loop" | b"fastopt" => A::Loop(LoopHint::Loop),
             b"allow_uav_condition" => A::Loop(LoopHint::None),
-            b"branch" | b"forcecase" | b"call" => A::Branch(BranchHint::Branch),
+            b"branch" => A::Branch(BranchHint::Branch),
+            b"forcecase" | b"call" => A::Branch(BranchHint::None),
             b"flatten" => A::Branch(BranchHint::Flatten),
             b"earlydepthstencil" => A::Tests(DepthTests::EARLY),
             b"waveopsincludehelperlanes" => A::HelperLanes,

@@ -146,13 +146,18 @@ impl Parser<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Parsed<ExprId> {
-        let mut operands = Operands::new();
+        let (mut operands, mut earlier_writes) = (Operands::new(), SmallVec::<[ExprId; 2]>::new());
         operands.extend(object);
         for (index, parameter) in self.written_parameters(function).map(VariableId).enumerate() {
             let ty = self.program.variables[parameter].ty;
             self.complete(ty, span)?;
             operands.push(match arguments.get(index) {
-                Some(&argument) => self.pass(argument, ty, self.passing(parameter))?,
+                Some(&argument) if self.passing(parameter) == Passing::In => self.convert(argument, ty)?,
+                Some(&argument) => {
+                    let place = self.written_place(argument);
+                    earlier_writes.extend(place.map(|_| argument));
+                    self.output_argument(place.unwrap_or(argument), ty)?
+                }
                 None => {
                     let default = &self.tables.default_arguments[&(function, index as u32)];
                     self.tables.calls.extend(&default.calls);
@@ -172,14 +177,11 @@ impl Parser<'_> {
             (callable.instance_site, callable.generation) = (span, self.context.generation + 1);
         }
         let operands = self.program.expr_lists.add(operands);
-        Ok(self.add(ExprKind::Call(function, operands), result.plain(), span))
+        let call = self.add(ExprKind::Call(function, operands), result.plain(), span);
+        Ok(earlier_writes.into_iter().rfold(call, |call, write| self.after(write, call)))
     }
 
-    #[inline]
-    fn pass(&mut self, argument: ExprId, ty: TypeId, passing: Passing) -> Parsed<ExprId> {
-        if passing == Passing::In {
-            return self.convert(argument, ty);
-        }
+    fn output_argument(&mut self, argument: ExprId, ty: TypeId) -> Parsed<ExprId> {
         self.require_place(argument)?;
         let own = self.type_of(argument);
         if self.lineage(own).any(|base| base == ty) {

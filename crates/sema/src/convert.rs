@@ -87,7 +87,10 @@ impl Parser<'_> {
                 self.contents_type(from).is_some_and(|contents| self.converts(contents, to, is_explicit))
             }
             (Type::Struct(_), Type::Struct(_)) if self.lineage(from).any(|base| base == to) => true,
-            (Type::Array { element, .. }, Type::Array { element: other, length: 0 }) => self.same_type(element, other),
+            (Type::Array { element, .. }, Type::Array { element: other, length: 0 })
+            | (Type::Array { element, length: 0 }, Type::Array { element: other, .. }) => {
+                self.same_type(element, other)
+            }
             (source, target) if is_explicit && (is_aggregate(source) || is_aggregate(target)) => {
                 self.casts_by_leaf(from, to)
             }
@@ -210,7 +213,7 @@ impl Parser<'_> {
                 let contents = self.contents(expr);
                 return self.converted(contents, to);
             }
-            None if matches!(self.types.as_array(to), Some((_, 0))) => return expr,
+            None if [from, to].iter().any(|&ty| matches!(self.types.as_array(ty), Some((_, 0)))) => return expr,
             _ => {}
         }
         let operand =

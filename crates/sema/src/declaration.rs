@@ -147,9 +147,6 @@ impl Parser<'_> {
     }
 
     fn namespace(&mut self) -> Parsed<()> {
-        if self.context.buffer.is_some() {
-            bail!(self, "syntax", self.token.span(), "a namespace cannot be declared inside a buffer");
-        }
         self.advance();
         if self.is(T::LBrace) {
             return self.nested(Self::braced_declarations);
@@ -171,7 +168,11 @@ impl Parser<'_> {
                 scope
             }
         };
-        self.inside(scope, Self::braced_declarations)
+        let buffer = self.context.buffer;
+        self.inside(scope, |parser| {
+            parser.context.buffer = buffer;
+            parser.braced_declarations()
+        })
     }
 
     fn namespace_name(&mut self) -> Parsed<ScopeId> {

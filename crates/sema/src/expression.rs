@@ -327,8 +327,7 @@ impl Parser<'_> {
                 let scalar = match suffix {
                     FloatSuffix::None => Scalar::LiteralFloat,
                     FloatSuffix::Half if self.options.native_16_bit => Scalar::F16,
-                    FloatSuffix::Half => Scalar::Half,
-                    FloatSuffix::Float => Scalar::F32,
+                    FloatSuffix::Half | FloatSuffix::Float => Scalar::F32,
                     FloatSuffix::Double => Scalar::F64,
                 };
                 (scalar, from_float(scalar, value))

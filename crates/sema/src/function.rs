@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use prismc_abi::{InputPrimitive, Qualifiers, TypeId};
+use prismc_abi::{InputPrimitive, TypeId};
 use prismc_base::{List, Span, Symbol, TokenKind as T, kw};
 use smallvec::SmallVec;
 
@@ -164,7 +164,12 @@ impl Parser<'_> {
         if defaults.is_empty() {
             return;
         }
-        self.tables.default_arguments.extend(defaults.into_iter().map(|(index, default)| ((id, index), default)));
+        for (index, default) in defaults {
+            let span = self.span_of(default.value);
+            if self.tables.default_arguments.insert((id, index), default).is_some() && !self.is_templated(id) {
+                report!(self, "default-argument", span, "this parameter already has a default");
+            }
+        }
         let parameters = self.written_parameters(id);
         let has_default = |index: &u32| self.tables.default_arguments.contains_key(&(id, *index));
         let required = (0..parameters.len() as u32).rfind(|index| !has_default(index)).map_or(0, |last| last + 1);
@@ -217,6 +222,9 @@ impl Parser<'_> {
             None => self.allow_modifiers(specifiers, allowed | M::EXPORT | M::INTERPOLATION, "a function"),
         }
         self.allow_attributes(&head.attributes, Subject::Function);
+        if specifiers.defines_type {
+            bail!(self, "result-type", specifiers.span, "a type cannot be defined in the result of a function");
+        }
         if self.tokens[name.at as usize].symbol == kw::OPERATOR {
             self.check_operator(name, owner.is_some())?;
         }
@@ -239,6 +247,7 @@ impl Parser<'_> {
             is_exported: specifiers.has(M::EXPORT),
         };
         let mut patch_constants = None;
+        self.check_stage_attributes(&head.attributes);
         for &(attribute, span) in &head.attributes {
             attribute.apply_to_qualifiers(&mut function.result_qualifiers);
             attribute.apply_to_stage(span, function.attributes.get_or_insert_default());
@@ -253,7 +262,7 @@ impl Parser<'_> {
     pub fn check_operator(&mut self, name: Name, is_member: bool) -> Parsed<()> {
         self.require_year(2021, name.span, "overloaded operators");
         let kind = self.tokens[name.at as usize + 1].kind;
-        let is_allowed = crate::operator::binary_operator(kind).is_some()
+        let is_allowed = crate::operator::binary_operator(kind).is_some() && !matches!(kind, T::Shl | T::Shr)
             || matches!(kind, T::LParen | T::LBracket | T::Bang | T::Tilde | T::Comma);
         if !is_allowed {
             bail!(self, "operator", name.span, "`{}` cannot be overloaded", self.text(name.symbol));
@@ -273,8 +282,7 @@ impl Parser<'_> {
         let first = self.program.variables.next_id().0;
         let mut ids = SmallVec::<[VariableId; 16]>::new();
         if let Some((ty, span)) = this {
-            let (storage, qualifiers) = (Storage::Parameter(Passing::Reference, Role::Plain), Qualifiers::default());
-            let this = Variable { name: kw::THIS, span, ty, storage, is_const: false, initialiser: None, qualifiers };
+            let this = Variable::new(kw::THIS, span, ty, Storage::Parameter(Passing::Reference, Role::Plain));
             ids.push(self.program.variables.push(this));
         }
         if self.token.symbol == kw::VOID && self.peek(1).kind == T::RParen {

@@ -6,7 +6,7 @@ use prismc_abi::{
 };
 use prismc_base::{Span, Symbol, kw};
 
-use crate::annotation::Placement;
+use crate::annotation::{Placement, ROW_BYTES};
 use crate::attribute::{Attribute, Attributes, Subject};
 use crate::declaration::Head;
 use crate::measure::Holds;
@@ -327,7 +327,6 @@ impl Parser<'_> {
     }
 
     fn uniform_offset(&mut self, variable: &Variable, binder: &Binder) -> Parsed<Option<u32>> {
-        const ROW_BYTES: u32 = 16;
         let requests = &binder.placement.registers;
         if let Some(request) = requests.iter().find(|request| matches!(request.slot, Some((b's' | b't' | b'u', _))))
             && variable.ty.is_numeric()
@@ -369,10 +368,16 @@ impl Parser<'_> {
         for (attribute, _) in binder.attributes {
             attribute.apply_to_resource(resource);
         }
+        let is_push_constant = |resource: &&Resource| resource.flags.contains(ResourceFlags::PUSH_CONSTANT);
+        let resource = &self.program.resources[id];
         let kind = object.map(|object| object.kind);
         let is_subpass = matches!(kind, Some(ObjectKind::SubpassInput | ObjectKind::SubpassInputMS));
         let fault = if resource.flags.intersects(DIRECT_BUFFERS) && resource.binding.is_some() {
             "a push constant or shader record has no binding"
+        } else if is_push_constant(&resource)
+            && self.program.resources.items.iter().filter(is_push_constant).count() > 1
+        {
+            "there can be only one push constant"
         } else if resource.counter_binding.is_some()
             && !object.is_some_and(|it| it.kind.is_structured() && it.is_writable())
         {

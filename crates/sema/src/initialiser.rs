@@ -1,6 +1,6 @@
 //! Initialisers and constructors, whose operands are flattened.
 
-use prismc_abi::{Shape, TypeId};
+use prismc_abi::{ObjectKind, Shape, TypeId};
 use prismc_base::{Span, TokenKind as T};
 
 use crate::expression::Operands;
@@ -66,6 +66,12 @@ impl Parser<'_> {
         let is_list = ty.is_numeric() && ty.shape() != Shape::Scalar;
         match operands[..] {
             _ if ty == TypeId::ERROR => Err(Reported),
+            [] if self.context.function.is_some()
+                && self.types.object(ty).is_some_and(|it| it.kind == ObjectKind::RayQuery) =>
+            {
+                let id = self.hidden_local(ty, span);
+                self.variable(id, span)
+            }
             [] => bail!(self, "constructor", span, "a constructor needs arguments"),
             [only] if !is_list || self.type_of(only).numeric().is_some_and(|it| it.shape == ty.shape()) => {
                 self.cast(only, ty, span)

@@ -220,6 +220,10 @@ impl Parser<'_> {
                 let ty = self.without_literal(ty);
                 Ok((Argument::Type { ty, is_const }, Entity::Type { ty, is_const }))
             }
+            (ParameterKind::Type, Argument::Template(id)) => match self.instantiate(id, &[], span)? {
+                entity @ Entity::Type { ty, is_const } => Ok((Argument::Type { ty, is_const }, entity)),
+                _ => bail!(self, "template-arguments", span, "a variable template is not a type"),
+            },
             (ParameterKind::Template, Argument::Template(id)) => Ok((argument, Entity::Template(id))),
             (ParameterKind::Value(type_at), Argument::Value { ty: from, value }) => {
                 let ty = self.read_instance(scope, type_at, span, Self::type_name)?.ty;

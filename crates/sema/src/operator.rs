@@ -75,7 +75,7 @@ impl Parser<'_> {
         };
         let same_enum = !left_type.is_numeric() && left_type == right_type;
         let may_be_scoped = same_enum && op.is_comparison();
-        let (first, second) = (self.operand(left, may_be_scoped)?, self.operand(right, may_be_scoped)?);
+        let (first, second) = self.operands(left, right, may_be_scoped)?;
         let scalar = self.operation_scalar(op, first.scalar, second.scalar, token.span())?;
         let ty = TypeId::of(scalar, self.common_shape(first, second, span)?);
         let result = if op.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty };
@@ -83,8 +83,11 @@ impl Parser<'_> {
         let expr = if let (Some(left), Some(right)) = (self.known(left), self.known(right))
             && !(matches!(op, BinaryOp::Div | BinaryOp::Rem) && scalar.is_integer() && right == 0)
         {
-            let left = arithmetic::convert(first.scalar, scalar, left);
-            let right = arithmetic::convert(second.scalar, scalar, right);
+            let own = |ty| self.types.underlying(ty).map_or(scalar, |numeric| numeric.scalar);
+            let (left, right) = (
+                arithmetic::convert(own(left_type), scalar, left),
+                arithmetic::convert(own(right_type), scalar, right),
+            );
             self.constant(arithmetic::binary(op, scalar, left, right), result, span)
         } else {
             let ty = if op.is_comparison() { self.without_literal(ty) } else { ty };
@@ -92,6 +95,24 @@ impl Parser<'_> {
             self.add(kind, result, span)
         };
         Ok(if same_enum && !op.is_comparison() { self.converted(expr, left_type) } else { expr })
+    }
+
+    /// The numeric types of two operands. An `int` enum has no width of its own beside a narrower integer.
+    #[inline]
+    fn operands(&mut self, left: ExprId, right: ExprId, may_be_scoped: bool) -> Parsed<(Numeric, Numeric)> {
+        if let (Some(left), Some(right)) = (self.type_of(left).numeric(), self.type_of(right).numeric()) {
+            return Ok((left, right));
+        }
+        let (first, second) = (self.operand(left, may_be_scoped)?, self.operand(right, may_be_scoped)?);
+        let beside = |expr, own: Numeric, other: Scalar| {
+            let is_narrow = other.is_integer() && (other.bits() == 16 || other.is_min_precision());
+            if is_narrow && own.scalar == Scalar::I32 && !self.type_of(expr).is_numeric() {
+                Numeric { scalar: other, ..own }
+            } else {
+                own
+            }
+        };
+        Ok((beside(left, first, second.scalar), beside(right, second, first.scalar)))
     }
 
     /// The numeric type of an operand.
@@ -187,14 +208,15 @@ impl Parser<'_> {
             let condition = self.scalar_condition(condition)?;
             return Ok(self.add(ExprKind::Conditional(condition, then, otherwise), then_type, span));
         }
-        let (first, second) = (self.operand(then, false)?, self.operand(otherwise, false)?);
+        let (first, second) = self.operands(then, otherwise, false)?;
         let mut shape = self.common_shape(first, second, span)?;
         if shape.components() == 1 {
             shape = test;
         } else if test.components() != 1 && (test.rows(), test.columns()) != (shape.rows(), shape.columns()) {
             bail!(self, "operand", span, "the condition does not have the shape of the values");
         }
-        let ty = TypeId::of(combine(first.scalar, second.scalar), shape);
+        let scalar = combine(first.scalar, second.scalar);
+        let ty = if shape.rows() == 1 { TypeId::of_lanes(scalar, shape.columns()) } else { TypeId::of(scalar, shape) };
         let test = if test.components() == 1 { TypeId::BOOL } else { ty.with_scalar(Scalar::Bool) };
         let (condition, then, otherwise) =
             (self.converted(condition, test), self.narrowed(then, ty), self.narrowed(otherwise, ty));
@@ -264,24 +286,21 @@ impl Parser<'_> {
         if !ty.is_numeric() || ty.scalar() == Scalar::Bool {
             bail!(self, "operand", span, "`++` and `--` do not take `{}`", self.show(ty));
         }
-        self.require_place(target)?;
         let one = self.constant(1, TypeId::I32, span);
         let value = self.converted(one, ty);
-        Ok(self.add(ExprKind::Update { op, target, value, is_postfix }, ty.plain(), span))
+        self.store(target, span, |target| ExprKind::Update { op, target, value, is_postfix })
     }
 
     pub fn assign(&mut self, target: ExprId, value: ExprId) -> Parsed<ExprId> {
-        self.require_place(target)?;
         let (ty, span) = (self.type_of(target), self.span_of(target).to(self.span_of(value)));
         let value = self.convert(value, ty)?;
-        Ok(self.add(ExprKind::Assign { target, value }, ty.plain(), span))
+        self.store(target, span, |target| ExprKind::Assign { target, value })
     }
 
     /// `target op= value`
     pub fn update(&mut self, op: BinaryOp, target: ExprId, value: ExprId) -> Parsed<ExprId> {
         let span = self.span_of(target).to(self.span_of(value));
         let (first, second) = (self.operand(target, false)?, self.operand(value, false)?);
-        self.require_place(target)?;
         if first.scalar == Scalar::Bool && !matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) {
             bail!(self, "operand", span, "this operator cannot assign to a `bool`");
         }
@@ -290,6 +309,6 @@ impl Parser<'_> {
             scalar => scalar,
         };
         let value = self.convert(value, TypeId::of(scalar, first.shape))?;
-        Ok(self.add(ExprKind::Update { op, target, value, is_postfix: false }, self.type_of(target).plain(), span))
+        self.store(target, span, |target| ExprKind::Update { op, target, value, is_postfix: false })
     }
 }

@@ -190,7 +190,9 @@ impl Parser<'_> {
         for (parameter, &argument) in self.written_parameters(function).map(VariableId).zip(arguments) {
             let (from, to) = (self.type_of(argument), self.program.variables[parameter].ty);
             if self.passing(parameter) != Passing::In {
-                (self.read_only(argument).is_none() && self.copies_back(from, to)).then_some(())?;
+                (self.read_only(self.written_place(argument).unwrap_or(argument)).is_none()
+                    && self.copies_back(from, to))
+                .then_some(())?;
                 total = total.saturating_add(self.conversion_score(to, from));
             }
             self.converts(from, to, false).then_some(())?;
@@ -214,7 +216,15 @@ impl Parser<'_> {
             true => 0,
             false => Cost::Renaming.weight() * self.lineage(from).position(|base| base == to).unwrap_or(1) as u64,
         };
-        size + renaming + components.map_or(0, |(from, to)| scalar_score(from.scalar, to.scalar))
+        size + renaming
+            + components.map_or(0, |(source, target)| match from.is_numeric() {
+                true => scalar_score(source.scalar, target.scalar),
+                // An enumerator is equally far from every number.
+                false => {
+                    Cost::ConversionOfArgument.weight()
+                        + u64::from(target.scalar == Scalar::Bool) * Cost::ConversionOfParameter.weight()
+                }
+            })
     }
 
     #[cold]

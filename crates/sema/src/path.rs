@@ -139,7 +139,12 @@ impl Parser<'_> {
     fn built_in(&mut self, name: Symbol, span: Span) -> Parsed<Entity> {
         Ok(match self.word(name) {
             Word::Numeric(scalar, shape) => match self.named_numeric(scalar, shape) {
-                Some(ty) => Entity::of_type(ty),
+                Some(ty) => {
+                    if scalar.is_min_precision() && !self.text(name).starts_with("min16") {
+                        warn!(self, "promoted-type", span, "`{}` is promoted to `{ty:?}`", self.text(name));
+                    }
+                    Entity::of_type(ty)
+                }
                 None => {
                     report!(self, "16-bit-types", span, "`{}` needs native 16-bit types", self.text(name))
                         .help("pass `-enable-16bit-types`, with shader model 6.2 or later");

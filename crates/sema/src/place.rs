@@ -47,6 +47,37 @@ impl Parser<'_> {
         }
     }
 
+    /// Builds a write to `target`.
+    #[inline]
+    pub fn store(&mut self, target: ExprId, span: Span, write: impl FnOnce(ExprId) -> ExprKind) -> Parsed<ExprId> {
+        let (place, ty) = (self.written_place(target).unwrap_or(target), self.type_of(target).plain());
+        self.require_place(place)?;
+        let write = self.add(write(place), ty, span);
+        Ok(if place == target { write } else { self.add(ExprKind::Comma(target, write), ty, span) })
+    }
+
+    /// What `++x` or `x = y` leaves assignable, provided that naming it again has no effect.
+    #[inline]
+    pub fn written_place(&self, mut expr: ExprId) -> Option<ExprId> {
+        if let ExprKind::Comma(_, last) = self.program.exprs[expr].kind {
+            expr = last;
+        }
+        let (ExprKind::Assign { target, .. } | ExprKind::Update { target, is_postfix: false, .. }) =
+            self.program.exprs[expr].kind
+        else {
+            return None;
+        };
+        let mut part = target;
+        loop {
+            part = match self.program.exprs[part].kind {
+                ExprKind::Variable(_) => return Some(target),
+                ExprKind::Field(base, _) | ExprKind::BitField { unit: base, .. } | ExprKind::Swizzle(base, _) => base,
+                ExprKind::Index(base, index) if self.known(index).is_some() => base,
+                _ => return None,
+            };
+        }
+    }
+
     #[inline]
     pub fn require_place(&mut self, expr: ExprId) -> Parsed<()> {
         self.read_only(expr).map_or(Ok(()), |reason| Err(self.not_assignable(reason, self.span_of(expr))))

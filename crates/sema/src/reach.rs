@@ -1,10 +1,10 @@
-//! Finds entry points, and checks bodies as they are needed.
+//! Checks bodies as they are needed.
 
-use prismc_abi::{Stage, TypeId};
+use prismc_abi::TypeId;
 use prismc_base::{Span, TokenKind as T, kw};
 
 use crate::parser::{Parsed, Parser};
-use crate::scope::{Entity, Name, ScopeId, Wanted};
+use crate::scope::{Entity, Name};
 use crate::tree::FunctionId;
 
 /// The longest chain of template instances that each call a new one.
@@ -18,62 +18,44 @@ pub(crate) enum Visit {
 }
 
 impl Parser<'_> {
-    pub fn find_entry(&mut self, name: &str) -> Option<FunctionId> {
-        let defined = self.defined_functions(name);
-        if let [first, second, ..] = defined[..] {
-            let (span, other) = (self.program.functions[first].span, self.program.functions[second].span);
-            report!(self, "entry-point", span, "the entry point `{name}` is overloaded")
-                .label(other, "also defined here");
-            return None;
-        }
-        if defined.is_empty() && !self.diagnostics.has_errors() {
-            let (symbol, message) =
-                (self.intern(name), format!("cannot find the entry point `{}`", name.escape_debug()));
-            self.unknown("entry-point", (symbol, Span::NONE), message, |parser| {
-                parser.program.functions.iter().map(|(_, function)| parser.text(function.name)).collect()
-            });
-        }
-        defined.first().copied()
-    }
-
-    /// The functions with bodies that a name such as `N::f` denotes, latest first.
-    fn defined_functions(&mut self, name: &str) -> smallvec::SmallVec<[FunctionId; 2]> {
-        self.seek(u32::MAX);
-        let found = name.split("::").try_fold(Entity::Namespace(ScopeId::GLOBAL), |outer, segment| {
-            let symbol = self.interner.get(segment).filter(|symbol| (symbol.0 as usize) < self.tables.slots.len())?;
-            let Entity::Namespace(scope) = outer else { return None };
-            self.lookup_in(scope, symbol, Wanted::Anything)
-        });
-        let Some(Entity::Overloads(latest)) = found else { return smallvec::SmallVec::new() };
-        let defined = self.chain(latest).filter_map(|(_, binding)| match binding.entity {
-            Entity::Function(id) if self.tables.callables[id].body_at.is_some() => Some(id),
-            _ => None,
-        });
-        defined.collect()
-    }
-
     pub fn check_reachable(&mut self, entry: FunctionId) {
         let _reported = self.bind_uniform_parameters(entry);
-        self.tables.visits.clear();
-        self.visit(entry);
+        self.check_against_profile(entry);
         if let Some(patch_constants) = self.find_patch_constants(entry) {
             self.program.functions[entry].patch_constants = Some(patch_constants);
-            self.visit(patch_constants);
+            for (caller, callee) in [(patch_constants, entry), (entry, patch_constants)] {
+                self.tables.visits.clear();
+                self.visit(caller, true);
+                if self.tables.visits.get(callee.0 as usize) == Some(&Visit::Done) {
+                    self.bad_call(
+                        callee,
+                        Some(caller),
+                        "recursion",
+                        "is one phase of a hull shader, so the other cannot call it",
+                    );
+                }
+            }
         }
+        self.tables.visits.clear();
+        self.visit(entry, true);
         let mut next = 0;
         while let Some(&callee) = self.tables.startup_calls.get(next) {
-            self.visit(callee);
+            self.visit(callee, true);
             next += 1;
         }
     }
 
     pub fn check_bodies(&mut self, selected: &dyn Fn(Span) -> bool) {
         let mut pending = Vec::new();
+        self.tables.visits.clear();
         let mut next = 0;
         while let Some(function) = self.program.functions.items.get(next) {
-            let id = FunctionId(next as u32);
+            let (id, is_exported, span) = (FunctionId(next as u32), function.is_exported, function.span);
             next += 1;
-            if !self.tables.callables[id].is_checked && !self.is_templated(id) && selected(function.span) {
+            if is_exported && self.options.stage.is_none() && selected(span) {
+                self.visit(id, false);
+            }
+            if !self.tables.callables[id].is_checked && !self.is_templated(id) && selected(span) {
                 // A template has no meaning until it is used, so its instances go with what uses them.
                 let mut current = Some(id);
                 while let Some(id) = current {
@@ -90,22 +72,8 @@ impl Parser<'_> {
         self.tables.scopes[self.tables.callables[id].scope].in_template
     }
 
-    fn find_patch_constants(&mut self, entry: FunctionId) -> Option<FunctionId> {
-        let (name, span) = self.tables.callables[entry].patch_constants?;
-        let stage = self.program.functions[entry].attributes.as_ref().and_then(|it| it.stage).or(self.options.stage);
-        if stage.is_some_and(|stage| stage != Stage::Hull) {
-            return None;
-        }
-        let text = self.text(name).to_owned();
-        let found = self.defined_functions(&text).first().copied();
-        if found.is_none() {
-            report!(self, "undeclared", span, "cannot find the patch constant function `{}`", text.escape_debug());
-        }
-        found
-    }
-
     /// Checks a function and all that it calls, depth first so that a cycle shows.
-    fn visit(&mut self, root: FunctionId) {
+    fn visit(&mut self, root: FunctionId, needs_bodies: bool) {
         let mut path = smallvec::SmallVec::<[(FunctionId, std::ops::Range<u32>); 16]>::new();
         let mut next = Some(root);
         loop {
@@ -116,7 +84,7 @@ impl Parser<'_> {
                     Visit::Pending => {
                         self.tables.visits[id.0 as usize] = Visit::Active;
                         self.check_body(id);
-                        if self.tables.callables[id].body_at.is_none() {
+                        if needs_bodies && self.tables.callables[id].body_at.is_none() {
                             self.bad_call(id, caller, "undefined-function", "is called but never defined");
                         }
                         path.push((id, self.tables.callables[id].calls.clone()));

@@ -1,13 +1,13 @@
 //! Structs, classes and interfaces.
 
-use prismc_abi::{BitField, Field, Qualifiers, Shape, StructId, Type, TypeId};
+use prismc_abi::{BitField, Field, Qualifiers, Semantic, Shape, StructId, Type, TypeId};
 use prismc_base::{List, Span, Symbol, TokenKind as T, kw};
 
 use crate::attribute::Subject;
 use crate::declaration::Head;
 use crate::measure::{Holds, Measure};
 use crate::parser::{Parsed, Parser, Reported};
-use crate::scope::{BindingId, Entity, Name, ScopeId, ScopeKind};
+use crate::scope::{BindingId, Entity, Name, ScopeId, ScopeKind, Wanted};
 use crate::specifier::Modifiers;
 use crate::template::{Argument, TemplateId};
 
@@ -181,6 +181,9 @@ impl Parser<'_> {
             self.complete(ty, span)?;
             match self.record(ty) {
                 None => bail!(self, "base", span, "a base must be a struct, not `{}`", self.show(ty)),
+                Some(_) if self.types.structs[self.struct_id(ty)].span.is_none() => {
+                    bail!(self, "base", span, "a predefined struct cannot be a base")
+                }
                 Some(base) if base.is_interface => {}
                 Some(_) if self.tables.records[id].is_interface => {
                     bail!(self, "base", span, "an interface has no base")
@@ -256,6 +259,13 @@ impl Parser<'_> {
         }
         if self.eat(T::Colon) {
             return self.bit_field(field, owner.first_field as usize);
+        }
+        if let Some(Semantic { text, span }) = field.qualifiers.semantic
+            && matches!(ty, TypeId::I32 | TypeId::U32)
+            && matches!(self.lookup(text, Wanted::Anything), Some(Entity::Variable(_) | Entity::Constant(_)))
+        {
+            warn!(self, "semantic", span, "`{}` is a semantic here", self.text(text))
+                .help("put it in parentheses to make it the width of a bit-field");
         }
         self.tables.open_fields.push(field);
         if self.is(T::Eq) {

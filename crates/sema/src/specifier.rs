@@ -73,6 +73,8 @@ pub(crate) struct Specifiers {
     pub span: Span,
     /// The type is an object of the effects framework, and `ty` means nothing.
     pub is_effect: bool,
+    /// The body of a struct or an enum is among them.
+    pub defines_type: bool,
 }
 
 impl Specifiers {
@@ -154,8 +156,13 @@ impl Parser<'_> {
     #[inline]
     pub fn specifiers(&mut self) -> Parsed<Specifiers> {
         let start = self.token.span();
-        let mut specifiers =
-            Specifiers { ty: TypeId::ERROR, modifiers: Modifiers::empty(), span: start, is_effect: false };
+        let mut specifiers = Specifiers {
+            ty: TypeId::ERROR,
+            modifiers: Modifiers::empty(),
+            span: start,
+            is_effect: false,
+            defines_type: false,
+        };
         loop {
             let modifier = self.modifier();
             if modifier.is_empty() {
@@ -196,8 +203,15 @@ impl Parser<'_> {
     #[inline]
     fn type_specifier(&mut self, specifiers: &mut Specifiers) -> Parsed<()> {
         specifiers.ty = match self.token.symbol {
-            kw::STRUCT | kw::CLASS | kw::INTERFACE => self.nested(Self::struct_specifier)?,
-            kw::ENUM => self.enum_specifier()?,
+            kw::STRUCT | kw::CLASS | kw::INTERFACE | kw::ENUM => {
+                let ty = self.nested(if self.token.symbol == kw::ENUM {
+                    Self::enum_specifier
+                } else {
+                    Self::struct_specifier
+                })?;
+                specifiers.defines_type = self.tokens[self.at as usize - 1].kind == T::RBrace;
+                ty
+            }
             kw::GNU_DECLTYPE => self.decltype()?,
             _ => {
                 self.eat_word(kw::TYPENAME);
@@ -205,7 +219,11 @@ impl Parser<'_> {
                     return Err(self.unexpected("a type"));
                 }
                 let path = self.path()?;
-                match path.entity {
+                let entity = match path.entity {
+                    Entity::Template(id) => self.instantiate(id, &[], path.span).unwrap_or(Entity::Poisoned),
+                    other => other,
+                };
+                match entity {
                     Entity::Type { ty, is_const } => {
                         if is_const {
                             specifiers.modifiers |= Modifiers::CONST;
@@ -216,7 +234,7 @@ impl Parser<'_> {
                         specifiers.is_effect = true;
                         TypeId::VOID
                     }
-                    _ => self.not_a_type(path)?,
+                    _ => self.not_a_type(crate::path::Path { entity, ..path })?,
                 }
             }
         };
@@ -230,9 +248,6 @@ impl Parser<'_> {
         match path.entity {
             Entity::Poisoned => {}
             Entity::Undeclared => drop(self.undeclared(path, "type")),
-            Entity::Template(_) => {
-                drop(report!(self, "template-arguments", path.span, "`{text}` needs template arguments"))
-            }
             _ => drop(report!(self, "not-a-type", path.span, "`{text}` is not a type")),
         }
         if self.is(T::Lt) {

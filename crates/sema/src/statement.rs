@@ -1,9 +1,8 @@
 //! Statements, and whether control can reach the end of each.
 
+use prismc_abi::TypeId;
 use prismc_abi::arithmetic::UnaryOp;
-use prismc_abi::{Scalar, TypeId};
 use prismc_base::{List, Span, TokenKind as T, kw};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::attribute::{Attribute, Attributes, Subject};
@@ -11,7 +10,7 @@ use crate::declaration::Head;
 use crate::parser::{Parsed, Parser, Reported};
 use crate::scope::{Entity, Name};
 use crate::specifier::Modifiers;
-use crate::tree::{BranchHint, Case, ExprId, ExprKind, LoopHint, Stmt, StmtId, StmtKind, Storage, VariableId};
+use crate::tree::{BranchHint, ExprId, ExprKind, LoopHint, Stmt, StmtId, StmtKind, Storage, Variable, VariableId};
 
 /// What is known of control flow at the cursor.
 #[derive(Clone, Copy, Default)]
@@ -20,32 +19,53 @@ pub(crate) struct Flow {
     pub is_dead: bool,
     /// A statement was skipped after an error, so nothing is known.
     pub is_damaged: bool,
-    in_loop: bool,
-    in_switch: bool,
+    pub in_loop: bool,
+    pub in_switch: bool,
+    /// Only plain blocks lie between here and the innermost switch.
+    pub takes_labels: bool,
     /// Whether the innermost loop or switch has a live `break`, and the innermost loop a live `continue`.
-    breaks: bool,
-    continues: bool,
+    pub breaks: bool,
+    pub continues: bool,
+    /// Whether the innermost switch cannot be reached.
+    pub is_switch_dead: bool,
 }
 
 /// The test of an `if` or a loop.
 #[derive(Clone, Copy)]
-struct Condition {
+pub(crate) struct Condition {
     /// In `if (int x = f())`.
-    declaration: Option<StmtId>,
-    value: ExprId,
+    pub declaration: Option<StmtId>,
+    pub value: ExprId,
 }
 
 impl Parser<'_> {
     /// Reads `{`, statements and `}` into the current block.
     pub fn braced_statements(&mut self) -> Parsed<StmtId> {
         let (start, first) = (self.token.span(), self.tables.open_statements.len());
+        self.open_block()?;
+        let list = self.close_statements(first);
+        Ok(self.new_statement(StmtKind::Block(list), start))
+    }
+
+    /// Reads `{`, statements and `}`, and leaves the statements open.
+    pub fn open_block(&mut self) -> Parsed<()> {
         self.advance();
         while !matches!(self.token.kind, T::RBrace | T::Eof) {
             self.recovering(Self::statement);
         }
-        let list = self.close_statements(first);
-        self.expect(T::RBrace)?;
-        Ok(self.new_statement(StmtKind::Block(list), start))
+        self.expect(T::RBrace)
+    }
+
+    /// A block with a `case` label in it is spliced into its switch.
+    fn inner_block(&mut self) -> Parsed<()> {
+        let (start, first, labels) =
+            (self.token.span(), self.tables.open_statements.len(), self.tables.open_labels.len());
+        self.open_block()?;
+        if self.tables.open_labels.len() == labels {
+            let list = self.close_statements(first);
+            self.emit(StmtKind::Block(list), start);
+        }
+        Ok(())
     }
 
     pub fn local_variable(&mut self, head: &Head, name: Name) -> Parsed<VariableId> {
@@ -74,6 +94,13 @@ impl Parser<'_> {
         initialised.map(|()| id)
     }
 
+    /// Declares a variable with no name before the current statement.
+    pub fn hidden_local(&mut self, ty: TypeId, span: Span) -> VariableId {
+        let id = self.program.variables.push(Variable::new(kw::EMPTY, span, ty, Storage::Local));
+        self.emit(StmtKind::Declare(id), span);
+        id
+    }
+
     #[inline]
     fn new_statement(&mut self, kind: StmtKind, start: Span) -> StmtId {
         let span = self.span_from(start);
@@ -81,7 +108,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn emit(&mut self, kind: StmtKind, start: Span) {
+    pub fn emit(&mut self, kind: StmtKind, start: Span) {
         let id = self.new_statement(kind, start);
         self.tables.open_statements.push(id);
     }
@@ -96,7 +123,7 @@ impl Parser<'_> {
     }
 
     /// Appends what one statement comes to, which may be nothing or several declarations.
-    fn statement(&mut self) -> Parsed<()> {
+    pub fn statement(&mut self) -> Parsed<()> {
         let attributes = self.attributes()?;
         let start = self.token.span();
         match self.token.symbol {
@@ -109,16 +136,12 @@ impl Parser<'_> {
                 self.advance();
                 self.emit(StmtKind::Discard, start);
             }
-            kw::CASE | kw::DEFAULT => bail!(self, "switch", start, "this label is not directly inside a `switch`"),
+            kw::CASE | kw::DEFAULT => return self.label(),
             kw::USING => return self.using(),
             kw::C_STATIC_ASSERT => return self.static_assertion(),
             kw::STATIC_ASSERT if self.is_static_assertion() => return self.static_assertion(),
             kw::EMPTY if self.is(T::Semi) => {}
-            kw::EMPTY if self.is(T::LBrace) => {
-                let block = self.nested(|parser| parser.in_block(Self::braced_statements))?;
-                self.tables.open_statements.push(block);
-                return Ok(());
-            }
+            kw::EMPTY if self.is(T::LBrace) => return self.nested(|parser| parser.in_block(Self::inner_block)),
             _ => {
                 if self.at_local_declaration()? {
                     return self.simple_declaration(attributes);
@@ -146,6 +169,13 @@ impl Parser<'_> {
 
     /// The body of an `if` or a loop.
     fn substatement(&mut self, has_own_block: bool) -> Parsed<StmtId> {
+        let takes_labels = std::mem::take(&mut self.context.flow.takes_labels);
+        let body = self.labelless_substatement(has_own_block);
+        self.context.flow.takes_labels = takes_labels;
+        body
+    }
+
+    fn labelless_substatement(&mut self, has_own_block: bool) -> Parsed<StmtId> {
         let (start, first) = (self.token.span(), self.tables.open_statements.len());
         match (self.token.kind, has_own_block) {
             (T::LBrace, true) => return self.in_block(Self::braced_statements),
@@ -162,7 +192,7 @@ impl Parser<'_> {
     }
 
     /// Runs `parse` between parentheses. After an error it skips them, so that the body is still checked.
-    fn header<R>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<R>) -> Parsed<Option<R>> {
+    pub fn header<R>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<R>) -> Parsed<Option<R>> {
         let open = self.at;
         self.expect(T::LParen)?;
         if let Ok(result) = parse(self)
@@ -181,7 +211,7 @@ impl Parser<'_> {
         Ok(None)
     }
 
-    fn tested_value(&mut self) -> Parsed<Condition> {
+    pub fn tested_value(&mut self) -> Parsed<Condition> {
         if !self.at_local_declaration()? {
             return Ok(Condition { declaration: None, value: self.expression()? });
         }
@@ -207,10 +237,10 @@ impl Parser<'_> {
         }))
     }
 
-    fn branch_hint(&mut self, attributes: &Attributes) -> BranchHint {
+    pub fn branch_hint(&mut self, attributes: &Attributes) -> BranchHint {
         self.allow_attributes(attributes, Subject::Branch);
         let mut hints = attributes.iter().filter_map(|&(attribute, span)| match attribute {
-            Attribute::Branch(hint) => Some((hint, span)),
+            Attribute::Branch(hint) if hint != BranchHint::None => Some((hint, span)),
             _ => None,
         });
         let Some((first, _)) = hints.next() else { return BranchHint::None };
@@ -341,88 +371,6 @@ impl Parser<'_> {
         flow.is_dead = flow.is_dead && !flow.continues || is_endless;
         self.emit(StmtKind::Loop { condition: Some(condition), step: None, body, tests_first: false, hint }, start);
         self.expect(T::Semi)
-    }
-
-    fn switch(&mut self, attributes: &Attributes) -> Parsed<()> {
-        let (start, hint, outer) = (self.token.span(), self.branch_hint(attributes), self.context.flow);
-        self.advance();
-        let Some(Condition { declaration, value }) = self.header(Self::tested_value)? else { return Err(Reported) };
-        self.tables.open_statements.extend(declaration);
-        let ty = self.type_of(value);
-        let Some(numeric) = self.types.underlying(ty).filter(|numeric| numeric.shape.components() == 1) else {
-            bail!(self, "switch", self.span_of(value), "a `switch` selects on an integer, not `{}`", self.show(ty));
-        };
-        let scalar = if numeric.scalar.is_integer() { numeric.scalar.full_precision() } else { Scalar::I32 };
-        let selector = self.converted(value, TypeId::of_scalar(scalar));
-
-        self.context.flow = Flow { in_switch: true, breaks: false, is_dead: true, ..outer };
-        let cases = self.cases(scalar, outer.is_dead);
-        let flow = self.context.flow;
-        self.context.flow = Flow { in_switch: outer.in_switch, breaks: outer.breaks, ..flow };
-        let cases = cases?;
-        // The labels of a switch on an enum are taken to cover it.
-        let is_total = !ty.is_numeric() || cases.iter().any(|case| case.label.is_none());
-        self.context.flow.is_dead = outer.is_dead || flow.is_dead && !flow.breaks && is_total;
-        let cases = self.program.cases.add(cases);
-        self.emit(StmtKind::Switch { selector, cases, hint }, start);
-        Ok(())
-    }
-
-    fn cases(&mut self, scalar: Scalar, is_dead: bool) -> Parsed<SmallVec<[Case; 8]>> {
-        let is_braced = self.eat(T::LBrace);
-        let at_label = |parser: &Self| matches!(parser.token.symbol, kw::CASE | kw::DEFAULT);
-        let read_statements = |parser: &mut Self| {
-            while !at_label(parser) && !matches!(parser.token.kind, T::RBrace | T::Eof) {
-                parser.recovering(Self::statement);
-                if !is_braced {
-                    return true;
-                }
-            }
-            false
-        };
-        let first = self.tables.open_statements.len();
-        let mut is_done = read_statements(self);
-        self.keep_only_declarations(first);
-        let (mut cases, mut seen) = (SmallVec::new(), FxHashMap::default());
-        while !is_done && at_label(self) {
-            let start = self.token.span();
-            let label = self.label(scalar)?;
-            if let Some(earlier) = seen.insert(label, start) {
-                report!(self, "switch", self.span_from(start), "this label is repeated")
-                    .label(earlier, "first used here");
-            }
-            self.context.flow.is_dead = is_dead;
-            let first = self.tables.open_statements.len();
-            is_done = read_statements(self);
-            cases.push(Case { label, body: self.close_statements(first) });
-        }
-        if is_braced {
-            self.expect(T::RBrace)?;
-        }
-        Ok(cases)
-    }
-
-    /// What comes before a switch's first label never runs, but its variables exist.
-    fn keep_only_declarations(&mut self, first: usize) {
-        for id in self.tables.open_statements.split_off(first) {
-            if let StmtKind::Declare(variable) = self.program.stmts[id].kind {
-                let variable = &mut self.program.variables[variable];
-                variable.initialiser = variable.initialiser.filter(|_| variable.is_const);
-                self.tables.open_statements.push(id);
-            }
-        }
-    }
-
-    fn label(&mut self, scalar: Scalar) -> Parsed<Option<u64>> {
-        let is_default = self.token.symbol == kw::DEFAULT;
-        self.advance();
-        let label = if is_default {
-            None
-        } else {
-            let value = self.conditional()?;
-            Some(prismc_abi::arithmetic::from_integer(scalar, self.integer_constant(value, "a `case` label")?))
-        };
-        self.expect(T::Colon).map(|()| label)
     }
 
     fn jump(&mut self) -> Parsed<()> {

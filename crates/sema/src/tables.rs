@@ -51,9 +51,10 @@ pub(crate) struct Tables {
 
     /// `$Globals`.
     pub loose_uniforms: Option<ResourceId>,
-    /// Stacks of the children of unfinished blocks and structs.
+    /// Stacks of the children of unfinished blocks, structs and switches.
     pub open_statements: Vec<StmtId>,
     pub open_fields: Vec<Field>,
+    pub open_labels: Vec<crate::switch::Label>,
     /// How much of the last open field is taken by bit-fields.
     pub bits_used: u32,
 }
@@ -114,6 +115,7 @@ impl Tables {
         self.loose_uniforms = None;
         self.open_statements.clear();
         self.open_fields.clear();
+        self.open_labels.clear();
     }
 
     #[inline]

@@ -253,6 +253,12 @@ impl Program {
     }
 }
 
+impl Variable {
+    pub fn new(name: Symbol, span: Span, ty: TypeId, storage: Storage) -> Self {
+        Self { name, span, ty, storage, is_const: false, initialiser: None, qualifiers: Qualifiers::default() }
+    }
+}
+
 impl ExprKind {
     /// The bits are kept in halves so that an expression needs no 8-byte alignment.
     pub fn constant(bits: u64) -> Self {

@@ -22,7 +22,11 @@ pub fn combine(left: Scalar, right: Scalar) -> Scalar {
         _ if left == right => left,
         _ if left.is_float() != right.is_float() => {
             let (float, other) = if left.is_float() { (left, right) } else { (right, left) };
-            if float == LiteralFloat && other != LiteralInt { F32 } else { float }
+            match (float, other) {
+                (_, LiteralInt) | (Half, Bool) => float,
+                (LiteralFloat | Half, _) => F32,
+                _ => float,
+            }
         }
         (Bool, LiteralInt) | (LiteralInt, Bool) => I32,
         (LiteralInt | LiteralFloat | Bool, other) | (other, LiteralInt | LiteralFloat | Bool) => other,
