@@ -38,6 +38,7 @@ pub(crate) struct Worker {
     module: Module,
     optimiser: Optimiser,
     spirv: prismc_spirv::Writer,
+    dxbc: prismc_dxbc::Writer,
 }
 
 struct Declared {
@@ -209,9 +210,9 @@ impl Worker {
             Declarations { types: &checker.types, symbols: interner, resources: &checker.program.resources };
         let target = match options.target {
             Target::Spirv => &prismc_spirv::TARGET,
-            Target::Dxil | Target::Dxbc => {
-                let name = if options.target == Target::Dxil { "DXIL" } else { "DXBC" };
-                diagnostics.error("unsupported-target", Span::NONE, format!("{name} cannot be written yet"));
+            Target::Dxbc => &prismc_dxbc::TARGET,
+            Target::Dxil => {
+                diagnostics.error("unsupported-target", Span::NONE, "DXIL cannot be written yet");
                 return None;
             }
         };
@@ -219,9 +220,15 @@ impl Worker {
         if diagnostics.has_errors() {
             return None;
         }
+        let mut bytes = Vec::new();
+        if options.target == Target::Dxbc {
+            let input =
+                prismc_dxbc::Input { module, declarations, model: options.model_or_newest(), options: &options.dxbc };
+            self.dxbc.write(input, &mut bytes, diagnostics);
+            return (!diagnostics.has_errors()).then(|| (bytes, options.reflect.then(|| self.dxbc.reflect(input))));
+        }
         let input =
             prismc_spirv::Input { module, declarations, options: &options.spirv, sources: self.preprocessor.sources() };
-        let mut bytes = Vec::new();
         self.spirv.write(input, &mut bytes, diagnostics);
         (!diagnostics.has_errors()).then(|| (bytes, options.reflect.then(|| self.spirv.reflect(input))))
     }

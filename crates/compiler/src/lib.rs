@@ -42,6 +42,11 @@ pub use crate::render::Style;
 pub use crate::survey::Function;
 pub use crate::warnings::{WarningLevel, Warnings};
 
+/// The options of the DXBC target, and a reader of its output.
+pub mod dxbc {
+    pub use prismc_dxbc::{Malformed, Options, RootSignatureVersion, listing, verify};
+}
+
 /// The options of the SPIR-V target.
 pub mod spirv {
     pub use prismc_spirv::{

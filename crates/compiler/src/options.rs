@@ -3,7 +3,7 @@
 use prismc_abi::{Orientation, ShaderModel, Stage};
 use prismc_pp::{Dialect, Predefined};
 
-use crate::{Warnings, spirv};
+use crate::{Warnings, dxbc, spirv};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -27,6 +27,7 @@ pub struct Options {
     /// Whether to fill in [`Shader::reflection`](crate::Shader::reflection).
     pub reflect: bool,
     pub spirv: spirv::Options,
+    pub dxbc: dxbc::Options,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -23,6 +23,8 @@ pub struct BindingRules {
     pub reserve_unused: bool,
     /// The space of resources that name none. Without one, those that name no register get none.
     pub automatic_space: Option<u32>,
+    /// The lowest `u` register that is given out: before model 5.1 the render targets take those below it.
+    pub first_uav: u32,
 }
 
 /// The used resources, by class (`b`, `t`, `u`, `s`), and within it `$Globals` and then in declaration order.
@@ -67,7 +69,7 @@ impl Binding {
 
 impl Default for BindingRules {
     fn default() -> Self {
-        Self { reserve_unused: false, automatic_space: Some(0) }
+        Self { reserve_unused: false, automatic_space: Some(0), first_uav: 0 }
     }
 }
 
@@ -95,6 +97,10 @@ impl Bindings {
         if rules.reserve_unused {
             let unused = ids().filter(|id| !used[id.index()]).filter_map(declared);
             self.taken.extend(unused.filter(is_placed).map(|binding| binding.run()));
+            self.taken.sort_unstable();
+        }
+        if let Some(last) = rules.first_uav.checked_sub(1) {
+            self.taken.push(Run { file: (RegisterClass::UnorderedAccess, 0), first: 0, last, owner: ResourceId(0) });
             self.taken.sort_unstable();
         }
         self.taken.dedup_by(|next, run| {

@@ -1,6 +1,6 @@
 //! The outputs that are text: C arrays, listings and Make rules.
 
-use prismc_compiler::{Failure, Target};
+use prismc_compiler::{Failure, Target, dxbc};
 use rspirv::binary::Disassemble;
 
 use super::Command;
@@ -26,8 +26,11 @@ pub(super) fn c_array(bytes: &[u8], command: &Command) -> Result<String, Failure
 
 /// `-Fc`.
 pub(super) fn listing(bytes: &[u8], target: Target) -> Result<String, Failure> {
-    if target != Target::Spirv {
-        return Err(error("usage", "`-Fc` is supported only for SPIR-V").into());
+    if target == Target::Dxbc {
+        return dxbc::listing(bytes)
+            .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")).into());
+    } else if target != Target::Spirv {
+        return Err(error("usage", "`-Fc` is supported only for SPIR-V and DXBC").into());
     }
     let module = rspirv::dr::load_bytes(bytes)
         .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")))?;
