@@ -2,7 +2,7 @@
 //!
 //! Sizes saturate at `u32::MAX`. Objects, and arrays of them, take no space.
 
-use prismc_base::Id;
+use prismc_base::{Diagnostics, Id};
 
 use crate::{Declarations, Field, Numeric, ResourceFlags, StructId, Type, TypeId, Types};
 
@@ -106,6 +106,10 @@ impl Rule {
         Layout { size: stride.checked_mul(length).map_or(u32::MAX, |size| size - tail), align, stride }
     }
 
+    fn explicit_offset(self, field: &Field) -> Option<u32> {
+        field.qualifiers.vulkan_offset.filter(|_| !self.is_d3d()).or(field.qualifiers.pack_offset)
+    }
+
     /// How many vectors a numeric type is stored as, and their lanes.
     fn stored_vectors(self, ty: TypeId) -> (u32, u32) {
         let (rows, columns) = (ty.shape().rows(), ty.shape().columns());
@@ -176,6 +180,32 @@ impl Layouts {
         &self.offsets[start as usize..][..types.structs[id].fields.len()]
     }
 
+    /// Reports the members of a struct that explicit offsets have placed on top of others.
+    pub fn report_overlaps(
+        &mut self,
+        Declarations { types, symbols, .. }: Declarations,
+        ty: TypeId,
+        rule: Rule,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let fields = types.fields(ty);
+        if fields.iter().all(|field| rule.explicit_offset(field).is_none()) {
+            return;
+        }
+        let mut placed: Vec<_> = self.offsets(types, ty, rule).iter().copied().zip(fields).collect();
+        placed.retain(|(_, field)| self.of(types, field.ty, rule).size != 0);
+        placed.sort_by_key(|&(offset, _)| offset);
+        for &[(start, first), (offset, second)] in placed.array_windows() {
+            let end = start.saturating_add(self.of(types, first.ty, rule).size);
+            if offset < end {
+                let (name, other) = (symbols.text(second.name), symbols.text(first.name));
+                diagnostics
+                    .error("member-overlap", second.span, format!("`{name}` at byte {offset} overlaps `{other}`"))
+                    .label(first.span, format!("this takes bytes {start} to {}", end - 1));
+            }
+        }
+    }
+
     fn of_struct(&mut self, types: &Types, id: StructId, rule: Rule) -> (Layout, u32) {
         let known = &mut self.known[rule as usize];
         known.resize(types.structs.len(), 0);
@@ -200,8 +230,6 @@ impl Layouts {
         block: ResourceFlags,
         rule: Rule,
     ) -> Layout {
-        let explicit =
-            |field: &Field| field.qualifiers.vulkan_offset.filter(|_| !rule.is_d3d()).or(field.qualifiers.pack_offset);
         // Members without a place follow the highest placed one, or in Vulkan's named blocks the one before them.
         let follows_highest = rule.is_d3d() || block.contains(ResourceFlags::GLOBALS);
         let mut cursor = 0;
@@ -220,7 +248,8 @@ impl Layouts {
                     cursor = round_up(cursor, ROW_BYTES);
                 }
             }
-            let offset = explicit(field).unwrap_or_else(|| rule.place(cursor, types.underlying(field.ty), layout));
+            let offset =
+                rule.explicit_offset(field).unwrap_or_else(|| rule.place(cursor, types.underlying(field.ty), layout));
             self.offsets[start + index] = offset;
             if !(follows_highest && field.qualifiers.pack_offset.is_some()) {
                 cursor = offset.saturating_add(layout.size);
@@ -294,6 +323,43 @@ mod tests {
         let wide = TypeId::of(Scalar::F32, Shape::Matrix(1, 3));
         assert_eq!(Rule::D3dConstant.strides(wide).column, 16);
         assert_eq!(Rule::Std140.strides(wide).column, 4);
+    }
+
+    #[test]
+    fn members_never_overlap_or_lose_their_alignment() {
+        use Rule::{D3dConstant, D3dStructured, DxConstant, RelaxedStd140, RelaxedStd430, Std140, Std430};
+
+        let mut seed = 1u32;
+        let mut below = |bound: usize| {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (seed >> 8) as usize % bound
+        };
+        let (mut types, mut layouts, mut pool) = (Types::default(), Layouts::default(), Vec::new());
+        for _ in 0..200 {
+            let scalar = [Scalar::F16, Scalar::F32, Scalar::Bool, Scalar::F64][below(4)];
+            let (rows, columns) = (below(4) as u8 + 1, below(4) as u8 + 1);
+            pool.push(TypeId::of(
+                scalar,
+                [Shape::Scalar, Shape::Vector(columns), Shape::Matrix(rows, columns)][below(3)],
+            ));
+            let members = [(); 3].map(|()| pool[below(pool.len())]);
+            let ty = record(&mut types, &members);
+            for rule in
+                [D3dConstant, D3dStructured, DxConstant, Rule::Scalar, RelaxedStd140, RelaxedStd430, Std140, Std430]
+            {
+                let mut end = 0;
+                for (offset, member) in layouts.offsets(&types, ty, rule).to_vec().into_iter().zip(members) {
+                    let layout = layouts.of(&types, member, rule);
+                    let align = member.numeric().map_or(layout.align, |numeric| numeric.scalar.bits() / 8);
+                    assert!(offset >= end && offset % align == 0, "{rule:?} {member:?} at {offset}");
+                    end = offset + layout.size;
+                }
+                assert!(layouts.stride(&types, ty, rule) >= end);
+            }
+            if layouts.of(&types, ty, Std140).size < 1000 {
+                pool.extend([ty, types.array(members[0], rows.into())]);
+            }
+        }
     }
 
     #[test]

@@ -45,6 +45,8 @@ pub struct Descriptor {
     pub view: View,
     pub object: Object,
     pub variable: Id,
+    /// The type of the variable.
+    pointer: Id,
     pub class: StorageClass,
     /// The type of one descriptor.
     pub ty: Id,
@@ -187,6 +189,23 @@ impl<'a> Emitter<'a> {
         if step < 0 { self.op(Spv::IAdd, inst.ty, [old, amount]) } else { self.reinterpret(old, TypeId::I32, inst.ty) }
     }
 
+    /// Reports faults in declarations, used or not.
+    pub fn check_resources(&mut self) {
+        let mut push_constants: Option<&Resource> = None;
+        for resource in &self.input.declarations.resources.items {
+            if let Some(format) = resource.image_format {
+                self.check_format(resource, self.symbols.text(format));
+            }
+            if resource.flags.contains(ResourceFlags::PUSH_CONSTANT)
+                && let Some(first) = push_constants.replace(resource)
+            {
+                self.diagnostics
+                    .error("push-constants", resource.span, "there can be only one push constant block")
+                    .label(first.span, "this is another");
+            }
+        }
+    }
+
     /// Declares the resources that no code has used.
     pub fn preserve_resources(&mut self) {
         for (id, resource) in self.input.declarations.resources.iter() {
@@ -207,7 +226,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Gives every declared variable its set and binding.
+    /// Writes the variables, with their sets and bindings.
     pub fn bind_descriptors(&mut self) {
         let descriptors = &mut self.state.descriptors;
         let mut heaps = [false; 3];
@@ -217,7 +236,12 @@ impl<'a> Emitter<'a> {
         }
         let options = &self.options.bindings;
         descriptors.bindings.assign(self.input.declarations, options, &descriptors.counted, heaps, self.diagnostics);
-        for descriptor in &descriptors.declared {
+        // A counter must precede the buffer whose decoration names it.
+        let of_kind = |counters| {
+            descriptors.declared.iter().filter(move |descriptor| (descriptor.view == View::Counter) == counters)
+        };
+        for descriptor in of_kind(true).chain(of_kind(false)) {
+            self.out.globals.emit(Spv::Variable, [descriptor.pointer, descriptor.variable, descriptor.class as u32]);
             if let Some(Slot { set, binding }) = descriptors.slot(descriptor) {
                 self.out.decorate_with(descriptor.variable, Decoration::DescriptorSet, set);
                 self.out.decorate_with(descriptor.variable, Decoration::Binding, binding);
@@ -270,15 +294,26 @@ impl<'a> Emitter<'a> {
         let object = self.types.object(ty).expect("a resource is an object");
         let (class, format) = (StorageClass::UniformConstant, ImageFormat::Unknown);
         let rule = buffer_rule(self.options, object, flags);
-        let mut descriptor =
-            Descriptor { origin, view, object, variable: 0, class, ty: 0, image: 0, format, rule, is_used: false };
+        let mut descriptor = Descriptor {
+            origin,
+            view,
+            object,
+            variable: 0,
+            pointer: 0,
+            class,
+            ty: 0,
+            image: 0,
+            format,
+            rule,
+            is_used: false,
+        };
         self.type_descriptor(&mut descriptor, flags);
 
         if length == Some(0) {
             self.require(Capability::RuntimeDescriptorArray);
         }
         let whole = length.map_or(descriptor.ty, |length| self.out.array(descriptor.ty, length, 0));
-        let variable = self.out.variable(descriptor.class, whole);
+        let (pointer, variable) = (self.out.pointer(descriptor.class, whole), self.out.new_id());
         let name = resource.map_or(descriptor.heap_name(), |resource| self.symbols.text(resource.name));
         match (origin, view) {
             (_, View::Counter) => self.name(variable, &["counter.var.", name]),
@@ -296,7 +331,7 @@ impl<'a> Emitter<'a> {
         if let Some(index) = resource.and_then(|resource| resource.input_attachment) {
             self.out.decorate_with(variable, Decoration::InputAttachmentIndex, index);
         }
-        Descriptor { variable, ..descriptor }
+        Descriptor { variable, pointer, ..descriptor }
     }
 
     fn type_descriptor(&mut self, descriptor: &mut Descriptor, flags: ResourceFlags) {

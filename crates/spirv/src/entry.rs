@@ -13,6 +13,7 @@ use crate::varyings::runs_per_sample;
 
 impl<'a> Emitter<'a> {
     pub fn write_module(mut self) {
+        self.check_resources();
         self.describe_source();
         for entry in &self.input.module.entry_points {
             self.write_entry_point(entry);
@@ -162,6 +163,10 @@ impl<'a> Emitter<'a> {
                 self.mode(ExecutionMode::OutputPrimitivesEXT, &[entry.mesh_limits[1].max(1)]);
             }
             _ => {}
+        }
+        if let Some(flush) = self.options.flush_denormals {
+            self.require(if flush { Capability::DenormFlushToZero } else { Capability::DenormPreserve });
+            self.mode(if flush { ExecutionMode::DenormFlushToZero } else { ExecutionMode::DenormPreserve }, &[32]);
         }
         if self.options.maximal_reconvergence {
             self.require_extension("SPV_KHR_maximal_reconvergence");

@@ -1,6 +1,6 @@
 //! The types of textures and typed buffers.
 
-use prismc_abi::{Object, ObjectKind, Scalar, TypeId};
+use prismc_abi::{Object, ObjectKind, Resource, Scalar, TypeId};
 use spirv::{Capability, Dim, ImageFormat, Op as Spv};
 
 use crate::arithmetic::{by_kind, word_sized};
@@ -52,10 +52,7 @@ impl Emitter<'_> {
             _ => {}
         }
         let format = match resource.and_then(|resource| resource.image_format).map(|name| self.symbols.text(name)) {
-            Some(name) => named_format(name).unwrap_or_else(|| {
-                self.diagnostics.error("unknown-image-format", span, format!("unknown image format `{name}`"));
-                ImageFormat::Unknown
-            }),
+            Some(name) => named_format(name).unwrap_or(ImageFormat::Unknown),
             None if (is_writable || kind == Buffer) && !self.options.unknown_image_format => {
                 inferred_format(self.element_type(object))
             }
@@ -76,6 +73,20 @@ impl Emitter<'_> {
             );
             out.name(id, name);
         });
+    }
+
+    pub fn check_format(&mut self, resource: &Resource, name: &str) {
+        let Some(object) = self.types.object(self.types.innermost(resource.ty).0) else { return };
+        let texel = self.texel_type(object).scalar().full_precision();
+        let message = match named_format(name) {
+            None => format!("unknown image format `{name}`"),
+            Some(ImageFormat::Unknown) => return,
+            Some(_) if texel == texel_of_format(name) => return,
+            Some(_) => {
+                format!("the image format `{name}` holds `{}`, not `{}`", texel_of_format(name).name(), texel.name())
+            }
+        };
+        self.diagnostics.error("image-format", resource.span, message);
     }
 
     pub fn sampled_image_type(&mut self, image: Id) -> Id {
@@ -129,6 +140,11 @@ fn named_format(name: &str) -> Option<ImageFormat> {
         return Some(ImageFormat::R11fG11fB10f);
     }
     (0..).map_while(ImageFormat::from_u32).find(|format| format!("{format:?}").eq_ignore_ascii_case(name))
+}
+
+fn texel_of_format(name: &str) -> Scalar {
+    let endings = [("64ui", Scalar::U64), ("64i", Scalar::I64), ("ui", Scalar::U32), ("i", Scalar::I32)];
+    endings.iter().find(|ending| name.ends_with(ending.0)).map_or(Scalar::F32, |ending| ending.1)
 }
 
 fn is_extended(format: ImageFormat) -> bool {

@@ -15,7 +15,7 @@ pub struct Options {
     pub extensions: Vec<String>,
     pub layout: BufferLayout,
     pub bindings: BindingOptions,
-    /// `-fvk-stage-io-order=`.
+    /// `-fvk-stage-io-order=` and `-pack-optimized`.
     pub location_order: LocationOrder,
     /// `-fspv-entrypoint-name=`.
     pub entry_point_name: Option<String>,
@@ -38,6 +38,8 @@ pub struct Options {
     pub unknown_image_format: bool,
     /// `-fspv-enable-maximal-reconvergence`.
     pub maximal_reconvergence: bool,
+    /// `-denorm`: whether 32-bit denormals are flushed to zero. `None` leaves it to the device.
+    pub flush_denormals: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -161,6 +161,9 @@ impl Emitter<'_> {
                 self.decorate_member([id, index], field.ty, rule, offset, is_read_only);
             }
         }
+        if let Storage::Buffer(rule) = storage {
+            self.state.layouts.report_overlaps(self.input.declarations, ty, rule, self.diagnostics);
+        }
         if members.len() > MOST_MEMBERS {
             self.unsupported(&format!("a struct of more than {MOST_MEMBERS} members"));
         }

@@ -253,6 +253,9 @@ impl Emitter<'_> {
             (if class == StorageClass::Input { "in.var." } else { "out.var." }, element.spelling(self.symbols));
         self.with_text(format_args!("{prefix}{semantic}"), |out, name| out.name(variable, name));
         self.out.decorate_with(variable, Decoration::Location, location);
+        if let component @ 1.. = self.state.varyings.locations.components[id.index()] {
+            self.out.decorate_with(variable, Decoration::Component, component);
+        }
         if let Some(index) = element.blend_index {
             self.out.decorate_with(variable, Decoration::Index, index.into());
         }

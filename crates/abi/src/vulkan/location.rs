@@ -2,14 +2,16 @@
 
 use prismc_base::Diagnostics;
 
-use crate::{Declarations, Element, Shape, Side, Stage, SystemValue, Types};
+use crate::{Declarations, Element, Interpolation, Shape, Side, Stage, SystemValue, Types};
 
-/// `-fvk-stage-io-order=`.
+/// `-fvk-stage-io-order=` and `-pack-optimized`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum LocationOrder {
     #[default]
     Declaration,
     Alphabetical,
+    /// In declaration order, each in the first locations that have room for its components.
+    Packed,
 }
 
 /// The location of every element of one entry point, used or not.
@@ -17,8 +19,13 @@ pub enum LocationOrder {
 pub struct Locations {
     /// By element; `None` for a built-in.
     pub of: Vec<Option<u32>>,
+    /// By element: its first component, which is 0 unless locations are packed.
+    pub components: Vec<u32>,
     order: Vec<usize>,
 }
+
+/// The 32-bit components in a location.
+const COMPONENTS: u32 = 4;
 
 impl Locations {
     pub fn assign(
@@ -31,12 +38,18 @@ impl Locations {
     ) {
         self.of.clear();
         self.of.resize(elements.len(), None);
+        self.components.clear();
+        self.components.resize(elements.len(), 0);
         for inputs in [true, false] {
             let is_located = |element: &Element| element.is_input(stage) == inputs && !is_built_in(stage, element);
             self.order.clear();
             self.order.extend((0..elements.len()).filter(|&index| is_located(&elements[index])));
             if self.order.iter().any(|&index| elements[index].location.is_some()) {
                 self.assign_explicit(declarations.types, elements, diagnostics);
+                continue;
+            }
+            if order == LocationOrder::Packed && stage != if inputs { Stage::Vertex } else { Stage::Pixel } {
+                self.assign_packed(declarations.types, elements);
                 continue;
             }
             // Hull and domain shaders list their patch constants in different places, yet must agree.
@@ -48,7 +61,32 @@ impl Locations {
                 let element = &elements[index];
                 let is_target = element.system_value == Some(SystemValue::Target);
                 self.of[index] = Some(if is_target { element.index } else { next });
-                next = next.saturating_add(width(declarations.types, element));
+                next = next.saturating_add(extent(declarations.types, element).0);
+            }
+        }
+    }
+
+    fn assign_packed(&mut self, types: &Types, elements: &[Element]) {
+        // More than any device has; it bounds the search.
+        const SHARED_LOCATIONS: usize = 64;
+        self.order.sort_by_key(|&index| elements[index].side != Side::Patch);
+        // For each location, what may share it and how many components are taken.
+        let (mut taken, mut next) = (Vec::new(), 0u32);
+        for &index in &self.order {
+            let element = &elements[index];
+            let scalar = types.underlying(types.innermost(element.ty).0).map(|ty| ty.scalar.full_precision());
+            let (kind, (rows, components)) =
+                ((scalar, element.side, element.interpolation - Interpolation::LINEAR), extent(types, element));
+            let has_room = |run: &[(_, u32)]| run.iter().all(|row| row.0 == kind && row.1 + components <= COMPONENTS);
+            if let Some(start) = taken.windows(rows.max(1) as usize).position(has_room) {
+                let run = &mut taken[start..][..rows as usize];
+                let first = run.iter().map(|row| row.1).max().unwrap_or(0);
+                run.fill((kind, first + components));
+                (self.of[index], self.components[index]) = (Some(start as u32), first);
+            } else {
+                self.of[index] = Some(next);
+                next = next.saturating_add(rows);
+                taken.resize((next as usize).min(SHARED_LOCATIONS), (kind, components));
             }
         }
     }
@@ -78,7 +116,7 @@ impl Locations {
                     .label(other.span, "by this");
             }
             self.of[index] = Some(location);
-            previous = Some((element, location.saturating_add(width(types, element))));
+            previous = Some((element, location.saturating_add(extent(types, element).0)));
         }
     }
 }
@@ -101,14 +139,14 @@ pub fn is_built_in(stage: Stage, element: &Element) -> bool {
     }
 }
 
-/// How many locations an element takes.
-fn width(types: &Types, element: &Element) -> u32 {
-    const LOCATION_BITS: u32 = 128;
+/// How many locations an element takes, and how many components of each.
+fn extent(types: &Types, element: &Element) -> (u32, u32) {
     let (ty, count) = types.innermost(element.ty);
-    let Some(numeric) = types.underlying(ty) else { return count };
+    let Some(numeric) = types.underlying(ty) else { return (count, COMPONENTS) };
     let (rows, lanes) = match numeric.shape {
         Shape::Matrix(rows, 1) => (1, rows.into()),
         shape => (shape.rows(), shape.columns()),
     };
-    count.saturating_mul(rows * (lanes * numeric.scalar.bits()).div_ceil(LOCATION_BITS))
+    let components = lanes * numeric.scalar.bits().div_ceil(32);
+    (count.saturating_mul(rows * components.div_ceil(COMPONENTS)), components.min(COMPONENTS))
 }
