@@ -38,6 +38,10 @@ bitflags::bitflags! {
         const PUSH_CONSTANT = 1 << 3;
         const SHADER_RECORD = 1 << 4;
         const COMBINED_IMAGE_SAMPLER = 1 << 5;
+        /// Declared between the braces of a block, which is the nearest one before it.
+        const IN_BLOCK = 1 << 6;
+        /// A member of a global struct.
+        const IN_STRUCT = 1 << 7;
     }
 }
 

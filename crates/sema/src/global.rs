@@ -211,7 +211,10 @@ impl Parser<'_> {
         for id in self.program.functions[entry].parameters() {
             let parameter = &mut self.program.variables[id];
             let Storage::Parameter(passing, Role::Uniform) = parameter.storage else { continue };
-            if parameter.qualifiers.semantic.is_some() && !self.options.fxc {
+            let has_semantic = |field: &Field| field.qualifiers.semantic.is_some();
+            let is_input =
+                parameter.qualifiers.semantic.is_some() || self.types.fields(parameter.ty).iter().any(has_semantic);
+            if is_input && !self.options.fxc {
                 parameter.storage = Storage::Parameter(passing, Role::Plain);
             } else if parameter.initialiser.is_none() {
                 let variable = Variable { storage: Storage::Static, ..parameter.clone() };
@@ -353,7 +356,9 @@ impl Parser<'_> {
     }
 
     fn resource_variable(&mut self, variable: Variable, binder: &Binder) -> VariableId {
-        let id = self.program.resources.push(Resource::new(variable.name, variable.span, variable.ty));
+        let flags = if self.context.buffer.is_some() { ResourceFlags::IN_BLOCK } else { ResourceFlags::empty() };
+        let id =
+            self.program.resources.push(Resource { flags, ..Resource::new(variable.name, variable.span, variable.ty) });
         self.bind_resource(id, binder);
         self.program.variables.push(Variable { storage: Storage::Resource(id), ..variable })
     }
@@ -446,7 +451,9 @@ impl Parser<'_> {
             };
             let all = binder.placement.registers.clone();
             binder.placement.registers.retain(|request| request.slot.is_none() || request.class() == Some(class));
+            let resource = self.program.resources.next_id();
             let id = self.resource_variable(whole.clone(), binder);
+            self.program.resources[resource].flags |= ResourceFlags::IN_STRUCT;
             parts.push(self.variable(id, span)?);
             binder.placement.registers = all;
             for request in binder.placement.registers.iter_mut().filter(|request| request.class() == Some(class)) {

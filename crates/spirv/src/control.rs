@@ -191,7 +191,7 @@ impl Emitter<'_> {
     }
 
     /// A block has one merge instruction, so a selection cannot begin in a loop's header.
-    fn leave_loop_header(&mut self) {
+    pub fn leave_loop_header(&mut self) {
         if self.loop_merge.is_some() {
             let label = self.out.new_id();
             self.branch(Spv::Branch, [label]);

@@ -110,11 +110,8 @@ impl<'a> Emitter<'a> {
         let mut index = inst.args[0];
         let origin = match inst.op {
             Op::Handle(id) if index.is_some() && view != View::Counter && self.is_flattened(id) => {
-                let element = self.known(std::mem::replace(&mut index, Value::NONE));
-                if element.is_none() {
-                    self.unsupported("a variable index into a flattened array of resources");
-                }
-                Origin::Resource(id, Some(element.unwrap_or(0) as u32))
+                index = Value::NONE;
+                Origin::Resource(id, self.chosen_element(handle))
             }
             Op::Handle(id) => Origin::Resource(id, None),
             Op::HeapHandle => Origin::Heap(inst.ty),
@@ -189,19 +186,11 @@ impl<'a> Emitter<'a> {
         if step < 0 { self.op(Spv::IAdd, inst.ty, [old, amount]) } else { self.reinterpret(old, TypeId::I32, inst.ty) }
     }
 
-    /// Reports faults in declarations, used or not.
-    pub fn check_resources(&mut self) {
-        let mut push_constants: Option<&Resource> = None;
+    /// Checks every `[[vk::image_format]]`, used or not.
+    pub fn check_formats(&mut self) {
         for resource in &self.input.declarations.resources.items {
             if let Some(format) = resource.image_format {
                 self.check_format(resource, self.symbols.text(format));
-            }
-            if resource.flags.contains(ResourceFlags::PUSH_CONSTANT)
-                && let Some(first) = push_constants.replace(resource)
-            {
-                self.diagnostics
-                    .error("push-constants", resource.span, "there can be only one push constant block")
-                    .label(first.span, "this is another");
             }
         }
     }
@@ -211,6 +200,9 @@ impl<'a> Emitter<'a> {
         for (id, resource) in self.input.declarations.resources.iter() {
             let (ty, count) = self.types.innermost(resource.ty);
             let Some(object) = self.types.object(ty) else { continue };
+            if resource.flags.contains(ResourceFlags::BLOCK) && self.types.fields(object.element).is_empty() {
+                continue;
+            }
             let is_merged = object.register_class() == Some(RegisterClass::Sampler)
                 && resource.flags.contains(ResourceFlags::COMBINED_IMAGE_SAMPLER);
             if self.is_flattened(id) {
@@ -260,9 +252,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn is_flattened(&self, id: ResourceId) -> bool {
+    pub fn is_flattened(&self, id: ResourceId) -> bool {
         let ty = self.input.declarations.resources[id].ty;
-        self.options.bindings.flatten_arrays && self.types.as_array(ty).is_some() && self.types.innermost(ty).1 != 0
+        self.flattens && self.types.as_array(ty).is_some() && self.types.innermost(ty).1 != 0
     }
 
     fn descriptor(&mut self, origin: Origin, view: View, is_used: bool) -> Descriptor {

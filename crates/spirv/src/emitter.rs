@@ -76,6 +76,10 @@ pub struct Emitter<'a> {
     pub falls_through: bool,
     pub is_interlocked: bool,
     pub has_derivative_groups: bool,
+    /// Whether each element of a bounded array of resources is a variable.
+    pub flattens: bool,
+    /// The elements of such arrays that the code being written is for.
+    pub chosen: Vec<(Value, u32)>,
     glsl: Id,
 }
 
@@ -124,6 +128,8 @@ impl<'a> Emitter<'a> {
             falls_through: false,
             is_interlocked: false,
             has_derivative_groups: false,
+            flattens: input.options.bindings.flattens(input.declarations),
+            chosen: Vec::new(),
             glsl: 0,
         }
     }
@@ -147,7 +153,8 @@ impl<'a> Emitter<'a> {
             if has_lines {
                 self.mark_line(inst.op, function.spans[position]);
             }
-            let id = self.instruction(Value::of_inst(position), inst);
+            let value = Value::of_inst(position);
+            let id = if self.flattens { self.for_each_element(value, inst, 1) } else { self.instruction(value, inst) };
             if id != 0 {
                 self.state.slots[position].id = id;
             }
@@ -159,7 +166,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Returns the id of the value, or 0 if there is none yet.
-    fn instruction(&mut self, value: Value, inst: &Inst) -> Id {
+    pub fn instruction(&mut self, value: Value, inst: &Inst) -> Id {
         match inst.op {
             Op::Nop | Op::Result | Op::Parameter | Op::Stream(_) => {}
             Op::If(hint) => self.open_if(value, hint),

@@ -13,7 +13,7 @@ use crate::varyings::runs_per_sample;
 
 impl<'a> Emitter<'a> {
     pub fn write_module(mut self) {
-        self.check_resources();
+        self.check_formats();
         self.describe_source();
         for entry in &self.input.module.entry_points {
             self.write_entry_point(entry);
@@ -176,10 +176,9 @@ impl<'a> Emitter<'a> {
 
     fn declare_pixel_modes(&mut self) {
         self.mode(ExecutionMode::OriginUpperLeft, &[]);
-        let mut tests = self.entry.attributes.tests;
+        let tests = self.entry.attributes.tests;
         if tests.contains(DepthTests::POST_DEPTH_COVERAGE) {
             self.require(Capability::SampleMaskPostDepthCoverage);
-            tests |= DepthTests::EARLY;
         }
         for test in tests {
             let mode = match test {

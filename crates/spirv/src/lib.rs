@@ -13,6 +13,7 @@ mod emitter;
 mod encoder;
 mod entry;
 mod features;
+mod flattened;
 mod image;
 mod image_format;
 mod math;

@@ -58,11 +58,18 @@ pub struct Bindings {
     /// By resource: its slot, and its counter's binding.
     slots: Vec<(Option<Slot>, Option<u32>)>,
     heaps: [Slot; 3],
+    flattens: bool,
     /// Runs of taken bindings as their first slot and their end; sorted and merged before the last round.
     taken: Vec<(Slot, u32)>,
 }
 
 impl BindingOptions {
+    /// Whether each element of a bounded array takes a binding, as it also does once any global struct holds a resource.
+    pub fn flattens(&self, declarations: Declarations) -> bool {
+        self.flatten_arrays
+            || declarations.resources.items.iter().any(|resource| resource.flags.contains(ResourceFlags::IN_STRUCT))
+    }
+
     fn shift(&self, class: RegisterClass, set: u32) -> u32 {
         let find = |set| self.shifts.iter().rfind(|shift| shift.class == class && shift.set == set);
         find(Some(set)).or_else(|| find(None)).map_or(0, |shift| shift.amount)
@@ -74,10 +81,6 @@ impl BindingOptions {
             None => resource.register.and_then(|register| register.space),
         }
         .unwrap_or(self.default_set)
-    }
-
-    fn width(&self, types: &Types, resource: &Resource) -> u32 {
-        if self.flatten_arrays { types.innermost(resource.ty).1.max(1) } else { 1 }
     }
 }
 
@@ -92,6 +95,7 @@ impl Bindings {
         heaps: [bool; 3],
         diagnostics: &mut Diagnostics,
     ) {
+        self.flattens = options.flattens(declarations);
         self.slots.clear();
         self.slots.resize(declarations.resources.len(), (None, None));
         self.taken.clear();
@@ -108,7 +112,7 @@ impl Bindings {
         }
     }
 
-    /// `None` for push constants and shader records.
+    /// `None` for push constants, shader records and empty blocks.
     pub fn slot(&self, resource: ResourceId) -> Option<Slot> {
         self.slots[resource.index()].0
     }
@@ -134,7 +138,7 @@ impl Bindings {
                     ))
                 };
             if let Some(binding) = resource.binding.map(|binding| binding.binding).or_else(from_register) {
-                self.take(id, Slot { set, binding }, options.width(declarations.types, resource));
+                self.take(id, Slot { set, binding }, self.width(declarations.types, resource));
             }
             if let Some(binding) = resource.counter_binding
                 && (always_counts(declarations.types, resource) || counted.contains(&id))
@@ -185,7 +189,7 @@ impl Bindings {
             if self.slot(id).is_none() {
                 self.slots[id.index()].0 = Some(match options.globals {
                     Some(slot) if resource.flags.contains(ResourceFlags::GLOBALS) => shifted(resource, slot),
-                    _ => self.take_free(lowest(resource), options.width(types, resource)),
+                    _ => self.take_free(lowest(resource), self.width(types, resource)),
                 });
             }
             if always_counts(types, resource) {
@@ -193,6 +197,10 @@ impl Bindings {
             }
         }
         counted.iter().for_each(|&id| assign_counter(self, id));
+    }
+
+    fn width(&self, types: &Types, resource: &Resource) -> u32 {
+        if self.flattens { types.innermost(resource.ty).1.max(1) } else { 1 }
     }
 
     fn take(&mut self, resource: ResourceId, slot: Slot, width: u32) {
@@ -230,9 +238,21 @@ impl Bindings {
     }
 }
 
-fn bound(declarations: Declarations<'_>) -> impl Iterator<Item = (ResourceId, &Resource)> {
-    let unbound = ResourceFlags::PUSH_CONSTANT | ResourceFlags::SHADER_RECORD;
-    declarations.resources.iter().filter(move |(_, resource)| !resource.flags.intersects(unbound))
+/// The resources that take a binding, in the order of their turns: a block's comes after the resources inside it.
+fn bound(Declarations { types, resources, .. }: Declarations<'_>) -> impl Iterator<Item = (ResourceId, &Resource)> {
+    let mut next = 0;
+    let groups = resources.items.chunk_by(|_, resource| resource.flags.contains(ResourceFlags::IN_BLOCK));
+    let turns = groups.flat_map(move |group| {
+        next += group.len();
+        let first = next - group.len();
+        (first + 1..next).chain([first])
+    });
+    let is_empty =
+        |resource: &Resource| types.object(resource.ty).is_some_and(|block| types.fields(block.element).is_empty());
+    turns.map(|index| (ResourceId::from_index(index), &resources.items[index])).filter(move |(_, resource)| {
+        let is_direct = resource.flags.intersects(ResourceFlags::PUSH_CONSTANT | ResourceFlags::SHADER_RECORD);
+        !(is_direct || (resource.flags.contains(ResourceFlags::BLOCK) && is_empty(resource)))
+    })
 }
 
 fn always_counts(types: &Types, resource: &Resource) -> bool {
