@@ -6,6 +6,7 @@
 use prismc_base::{IdVec, Interner};
 
 pub mod arithmetic;
+pub mod effect;
 mod interface;
 pub mod layout;
 mod numeric;

@@ -26,11 +26,13 @@ pub struct Resource {
     pub input_attachment: Option<u32>,
     /// The text of `[[vk::image_format]]`.
     pub image_format: Option<Symbol>,
+    /// For a sampler, the texture that `tex2D` and its kin read through it.
+    pub texture: Option<ResourceId>,
 }
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct ResourceFlags: u8 {
+    pub struct ResourceFlags: u16 {
         /// A `cbuffer` or `tbuffer` block, or `$Globals`: its members are in the global scope.
         const BLOCK = 1;
         const GLOBALS = 1 << 1;
@@ -42,6 +44,8 @@ bitflags::bitflags! {
         const IN_BLOCK = 1 << 6;
         /// A member of a global struct.
         const IN_STRUCT = 1 << 7;
+        /// A Direct3D 9 texture, whose dimensions are those of the function that reads it.
+        const UNTYPED = 1 << 8;
     }
 }
 
@@ -74,6 +78,17 @@ impl Resource {
     pub fn new(name: Symbol, span: Span, ty: TypeId) -> Self {
         let flags = ResourceFlags::empty();
         let (register, binding, counter_binding, input_attachment, image_format) = (None, None, None, None, None);
-        Self { name, span, ty, flags, register, binding, counter_binding, input_attachment, image_format }
+        Self {
+            name,
+            span,
+            ty,
+            flags,
+            register,
+            binding,
+            counter_binding,
+            input_attachment,
+            image_format,
+            texture: None,
+        }
     }
 }

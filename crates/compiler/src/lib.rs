@@ -17,6 +17,7 @@
 //! it is given. A job's result depends on its inputs alone. No input makes a call panic or overflow the stack.
 
 mod diagnostic;
+pub mod effect;
 mod files;
 mod guard;
 mod job;

@@ -28,6 +28,8 @@ pub struct Options {
     pub reflect: bool,
     pub spirv: spirv::Options,
     pub dxbc: dxbc::Options,
+    /// The profile that the blocks of a stitched effect are chosen for.
+    pub stitch_profile: crate::stitch::Profile,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,23 +77,31 @@ pub struct Language {
     pub ignore_line_directives: bool,
     /// FXC's language and preprocessor rather than DXC's.
     pub fxc: bool,
+    /// Gives effects and Direct3D 9 source their meaning: `sampler_state`, `tex2D`, `COLOR` and `VPOS`.
+    pub legacy: bool,
 }
 
 impl Default for Language {
     fn default() -> Self {
-        Self {
-            version: 2021,
-            native_16_bit_types: false,
-            row_major: false,
-            backwards_compatible: false,
-            legacy_macro_expansion: false,
-            ignore_line_directives: false,
-            fxc: false,
-        }
+        Self::DXC
     }
 }
 
 impl Language {
+    pub const DXC: Self = Self {
+        version: 2021,
+        native_16_bit_types: false,
+        row_major: false,
+        backwards_compatible: false,
+        legacy_macro_expansion: false,
+        ignore_line_directives: false,
+        fxc: false,
+        legacy: false,
+    };
+    pub const FXC: Self = Self { version: 2016, fxc: true, ..Self::DXC };
+    /// That of `.fx` files from any era.
+    pub const EFFECT: Self = Self { backwards_compatible: true, legacy: true, ..Self::FXC };
+
     pub const VERSIONS: [u16; 4] = [2016, 2017, 2018, 2021];
 }
 
@@ -151,12 +161,20 @@ impl Options {
         }
     }
 
-    pub(crate) fn for_lowering(&self) -> prismc_lower::Options {
+    /// `feeds_rasteriser` is false if a vertex shader may be followed by something other than a pixel shader.
+    pub(crate) fn for_lowering(&self, feeds_rasteriser: bool) -> prismc_lower::Options {
+        let (legacy, is_compatible) = (self.language.legacy, self.language.backwards_compatible && self.language.fxc);
         prismc_lower::Options {
             shader_model: self.model_or_newest(),
             targets_spirv: self.target == Target::Spirv,
             device_layout: self.spirv.layout.storage(),
             ieee_strict: self.strict_ieee,
+            keeps_loops: self.skip_optimisation,
+            legacy: prismc_lower::Legacy {
+                has_old_semantics: legacy || is_compatible,
+                has_old_position: is_compatible && feeds_rasteriser,
+                has_whole_pixel_centres: legacy,
+            },
         }
     }
 
@@ -170,6 +188,7 @@ impl Options {
             spirv: self.target == Target::Spirv,
             fxc: self.language.fxc,
             compatibility: self.language.backwards_compatible,
+            legacy: self.language.legacy,
         }
     }
 }

@@ -57,13 +57,14 @@ impl Stitched {
     }
 
     /// Moves a diagnostic about [`source`](Self::source) to what the authors wrote.
-    pub(crate) fn relocate(&self, diagnostic: &mut Diagnostic) {
+    pub(crate) fn relocate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         let labels = diagnostic.labels.iter_mut().filter_map(|label| label.place.as_mut());
         for place in diagnostic.place.iter_mut().chain(labels).chain(&mut diagnostic.included_from) {
             if let Some(origin) = self.origin(place) {
                 *place = origin;
             }
         }
+        diagnostic
     }
 
     fn origin(&self, place: &Place) -> Option<Place> {

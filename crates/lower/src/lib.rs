@@ -22,7 +22,7 @@ mod usage;
 mod variables;
 
 use prismc_abi::layout::Rule;
-use prismc_abi::{ShaderModel, Stage, Types};
+use prismc_abi::{Element, ResourceId, ShaderModel, Stage, TypeId, Types};
 use prismc_base::{Diagnostics, Interner};
 use prismc_ir::Module;
 use prismc_sema::tree::{FunctionId, Program};
@@ -37,6 +37,20 @@ pub struct Options {
     pub device_layout: Rule,
     /// Treats every value as `precise` as far as identities go (`-Gis`).
     pub ieee_strict: bool,
+    /// Unrolls a loop only where the shader needs a constant, whatever its attribute says (`-Od`).
+    pub keeps_loops: bool,
+    pub legacy: Legacy,
+}
+
+/// Which of Direct3D 9's conventions an entry point follows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Legacy {
+    /// `COLORn` and `DEPTH` as pixel outputs, `VPOS` and `VFACE`.
+    pub has_old_semantics: bool,
+    /// `POSITION` between a vertex and a pixel shader is the clip position.
+    pub has_old_position: bool,
+    /// `VPOS` is a whole number at a pixel's centre.
+    pub has_whole_pixel_centres: bool,
 }
 
 /// What lowering reads, and where it reports.
@@ -45,6 +59,8 @@ pub struct Source<'a> {
     pub types: &'a mut Types,
     pub symbols: &'a mut Interner,
     pub options: &'a Options,
+    /// The interface of the stage before a pixel shader in the same pass, whose outputs it is to match; or nothing.
+    pub upstream: &'a [Element],
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -62,5 +78,10 @@ impl Lowering {
         for &(function, stage) in entry_points {
             lowerer.entry_point(function, stage);
         }
+    }
+
+    /// The types that the last module gives to the untyped textures that it reads. Writers must see them as declared.
+    pub fn texture_types(&self) -> &[(ResourceId, TypeId)] {
+        &self.scratch.texture_types
     }
 }

@@ -1,14 +1,14 @@
 //! The state of the walk, and its limits.
 
 use prismc_abi::layout::Layouts;
-use prismc_abi::{Partitioning, Stage, Types};
+use prismc_abi::{Element, ElementId, Partitioning, ResourceId, Stage, TypeId, Types};
 use prismc_base::{Diagnostic, Diagnostics, Interner, Span, stack};
 use prismc_ir::{self as ir, Builder, Function, Module, Value};
 use prismc_sema::tree::{Program, StmtId, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::choice::Choices;
-use crate::entry::Streams;
+use crate::entry::{Adapter, Streams};
 use crate::flow::{Flow, Jumps};
 use crate::leaves::Leaves;
 use crate::place::Place;
@@ -34,6 +34,7 @@ pub struct Scratch {
     bindings: Vec<Place>,
     shared: FxHashMap<VariableId, ir::VariableId>,
     spare_functions: Vec<Function>,
+    pub texture_types: Vec<(ResourceId, TypeId)>,
 }
 
 /// What earlier walks of the entry point have learnt.
@@ -69,6 +70,10 @@ pub struct Lowerer<'a> {
     /// The module's variable for each `groupshared` one in use.
     pub shared: &'a mut FxHashMap<VariableId, ir::VariableId>,
     pub spare_functions: &'a mut Vec<Function>,
+    pub texture_types: &'a mut Vec<(ResourceId, TypeId)>,
+    pub upstream: &'a [Element],
+    /// For inputs, numbered as the entry point declares them.
+    pub adapters: FxHashMap<ElementId, Adapter>,
     pub stage: Stage,
     pub partitioning: Option<Partitioning>,
     pub streams: Streams,
@@ -85,7 +90,7 @@ pub struct Lowerer<'a> {
 
 impl<'a> Lowerer<'a> {
     pub fn new(source: Source<'a>, scratch: &'a mut Scratch, module: &'a mut Module) -> Self {
-        let Source { program, types, symbols, options, diagnostics } = source;
+        let Source { program, types, symbols, options, upstream, diagnostics } = source;
         for entry in module.entry_points.drain(..) {
             scratch.spare_functions.push(entry.body);
             scratch.spare_functions.extend(entry.patch_constants);
@@ -93,6 +98,7 @@ impl<'a> Lowerer<'a> {
         module.variables.clear();
         module.specialisation_constants.clear();
         scratch.leaves.clear();
+        scratch.texture_types.clear();
         scratch.layouts.clear();
         // A variable is bound before it is read, so what an earlier job left does no harm.
         if scratch.bindings.len() < program.variables.len() {
@@ -116,6 +122,9 @@ impl<'a> Lowerer<'a> {
             bindings: &mut scratch.bindings,
             shared: &mut scratch.shared,
             spare_functions: &mut scratch.spare_functions,
+            texture_types: &mut scratch.texture_types,
+            upstream,
+            adapters: FxHashMap::default(),
             stage: Stage::Compute,
             partitioning: None,
             streams: Streams::new(),

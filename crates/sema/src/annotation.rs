@@ -1,4 +1,4 @@
-//! What follows a declared name: semantics, registers, `packoffset`, and the effect syntax that is ignored.
+//! What follows a declared name: semantics, registers and `packoffset`.
 
 use prismc_abi::{Qualifiers, Register, RegisterClass, Semantic, Stage};
 use prismc_base::{Span, Token, TokenKind as T, kw};
@@ -209,68 +209,10 @@ impl Parser<'_> {
             );
         }
     }
-
-    /// `< type name = value; ... >`
-    fn skip_effect_annotations(&mut self) -> Parsed<()> {
-        let start = self.token.span();
-        self.advance();
-        while !self.eat_closing_angle() {
-            while !self.eat(T::Semi) {
-                if self.is(T::Eof) {
-                    bail!(self, "syntax", start, "this `<` is never closed");
-                }
-                self.advance();
-            }
-        }
-        self.ignore_effect(start, "annotations are");
-        Ok(())
-    }
-
-    /// Skips `{ Filter = ...; }` or `= sampler_state { ... }` after a global.
-    #[inline]
-    pub fn skip_state_block(&mut self) -> Parsed<()> {
-        if self.is(T::Eq) && self.peek(1).symbol == kw::SAMPLER_STATE {
-            self.seek(self.at + 2);
-        }
-        if self.is(T::LBrace) {
-            self.ignore_effect(self.token.span(), "state blocks are");
-            self.skip_group()?;
-        }
-        Ok(())
-    }
-
-    pub fn skip_technique(&mut self) -> Parsed<()> {
-        self.ignore_effect(self.token.span(), "techniques are");
-        self.advance();
-        self.eat(T::Ident);
-        if self.is(T::Lt) {
-            self.skip_effect_annotations()?;
-        }
-        if self.is(T::LBrace) { self.skip_group() } else { Err(self.unexpected("`{`")) }
-    }
-
-    /// Skips the rest of the declaration of effect objects.
-    pub fn skip_effect_objects(&mut self, span: Span) -> Parsed<()> {
-        self.ignore_effect(span, "objects are");
-        loop {
-            match self.token.kind {
-                T::Lt => self.skip_effect_annotations()?,
-                T::LBrace => self.skip_group()?,
-                T::Semi | T::RBrace | T::Eof => return self.expect(T::Semi),
-                _ => self.advance(),
-            }
-        }
-    }
-
-    fn ignore_effect(&mut self, span: Span, what: &str) {
-        if !self.options.fxc {
-            warn!(self, "effect-syntax", span, "effect {what} ignored");
-        }
-    }
 }
 
 /// The stage of `ps` or `ps_5_0`.
-fn profile_stage(text: &str) -> Option<Stage> {
+pub(crate) fn profile_stage(text: &str) -> Option<Stage> {
     Some(match text.split('_').next()? {
         "vs" => Stage::Vertex,
         "hs" => Stage::Hull,

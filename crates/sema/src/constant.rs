@@ -37,6 +37,11 @@ impl Parser<'_> {
         self.component(expr, 0, &mut { MAX_STEPS })
     }
 
+    /// One component of any value, as a `scalar`.
+    pub fn evaluate_as(&self, expr: ExprId, leaf: u32, scalar: Scalar) -> Option<u64> {
+        self.component_as(expr, leaf, scalar, &mut { MAX_STEPS })
+    }
+
     pub fn integer_constant(&mut self, expr: ExprId, what: &str) -> Parsed<i128> {
         let Expr { ty, span, .. } = self.program.exprs[expr];
         let numeric = self.types.underlying(ty).filter(|it| it.shape.components() == 1 && !it.scalar.is_float());

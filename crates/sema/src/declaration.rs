@@ -9,6 +9,7 @@ use crate::parser::{Parsed, Parser, Reported};
 use crate::scope::{Entity, Name, ScopeId, ScopeKind, UsingDirective, Wanted};
 use crate::specifier::{Modifiers, Specifiers};
 use crate::tables::Enum;
+use crate::words::Word;
 
 /// What the declarators of one declaration share.
 pub(crate) struct Head {
@@ -43,7 +44,8 @@ impl Parser<'_> {
     pub fn declaration(&mut self) -> Parsed<()> {
         let attributes = self.attributes()?;
         let is_member = self.owner(self.context.scope).is_some();
-        match self.token.symbol {
+        let word = self.token.symbol;
+        match word {
             kw::EMPTY if self.is(T::Semi) => self.expect(T::Semi),
             kw::TEMPLATE => self.nested(Self::template_declaration),
             kw::USING => self.using(),
@@ -51,16 +53,16 @@ impl Parser<'_> {
             kw::STATIC_ASSERT if self.is_static_assertion() => self.static_assertion(),
             kw::NAMESPACE if !is_member => self.namespace(),
             kw::CBUFFER | kw::TBUFFER if !is_member => self.nested(|parser| parser.buffer_block(&attributes)),
-            kw::TECHNIQUE | kw::TECHNIQUE10 | kw::TECHNIQUE11 | kw::CAPITAL_TECHNIQUE if self.at_technique() => {
-                self.skip_technique()
-            }
             kw::OPERATOR if is_member => self.skip_conversion_operator(),
+            _ if self.at_technique() => self.skip_technique(),
             _ => self.simple_declaration(attributes),
         }
     }
 
-    fn at_technique(&self) -> bool {
-        self.lookup(self.token.symbol, Wanted::Anything).is_none()
+    #[inline]
+    fn at_technique(&mut self) -> bool {
+        let word = self.token.symbol;
+        self.is(T::Ident) && matches!(self.word(word), Word::Technique) && self.lookup(word, Wanted::Anything).is_none()
     }
 
     /// Specifiers and the variables, functions or type names that they declare.

@@ -11,7 +11,8 @@ use crate::scope::{Entity, ScopeId, Wanted};
 use crate::tree::FunctionId;
 
 impl Parser<'_> {
-    pub fn find_entry(&mut self, name: &str) -> Option<FunctionId> {
+    /// `named_at` is where the source names it, if it does.
+    pub fn find_entry_at(&mut self, name: &str, named_at: Span) -> Option<FunctionId> {
         let defined = self.defined_functions(name);
         if let [first, second, ..] = defined[..] {
             let (span, other) = (self.program.functions[first].span, self.program.functions[second].span);
@@ -22,7 +23,7 @@ impl Parser<'_> {
         if defined.is_empty() && !self.diagnostics.has_errors() {
             let (symbol, message) =
                 (self.intern(name), format!("cannot find the entry point `{}`", name.escape_debug()));
-            self.unknown("entry-point", (symbol, Span::NONE), message, |parser| {
+            self.unknown("entry-point", (symbol, named_at), message, |parser| {
                 parser.program.functions.iter().map(|(_, function)| parser.text(function.name)).collect()
             });
         }

@@ -40,7 +40,7 @@ impl Parser<'_> {
         self.allow_attributes(&head.attributes, Subject::Global);
         let mut variable = self.new_variable(head, name, Storage::Static)?;
         let placement = self.annotations(&mut variable.qualifiers)?;
-        self.skip_state_block()?;
+        let states = self.skip_state_block()?;
         if self.is_description(variable.ty) {
             return self.description(variable, name);
         }
@@ -64,7 +64,10 @@ impl Parser<'_> {
         } else {
             let is_coherent = specifiers.has(M::GLOBALLYCOHERENT);
             let binder = Binder { attributes: &head.attributes, placement, is_coherent, block: self.context.buffer };
-            self.external(variable, binder)?
+            let id = self.external(variable, binder)?;
+            self.pair_sampler(id, states)?;
+            self.note_parameter(name.at, id);
+            id
         };
         self.declare(name, Entity::Variable(id));
         Ok(())
@@ -93,7 +96,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn note_startup_calls(&mut self, first_call: usize) {
+    pub fn note_startup_calls(&mut self, first_call: usize) {
         let tables = &mut self.tables;
         tables.startup_calls.extend_from_slice(&tables.calls[first_call..]);
     }
@@ -248,7 +251,7 @@ impl Parser<'_> {
                 Object { kind: ObjectKind::ConstantBuffer, access: Access::Read, element: variable.ty, count: 0 };
             variable.ty = self.types.intern(Type::Object(object));
         }
-        if variable.initialiser.is_some() && !self.options.fxc {
+        if variable.initialiser.is_some() && !self.options.fxc && !self.options.legacy {
             warn!(
                 self,
                 "initialiser-ignored", variable.span, "the initialiser of a uniform is only a default for the host"

@@ -17,6 +17,7 @@ mod constant;
 mod convert;
 mod declaration;
 mod deduce;
+mod effect;
 mod entry;
 mod expression;
 mod function;
@@ -45,8 +46,11 @@ mod words;
 
 use std::mem::take;
 
+pub use effect::Compilation;
 pub use options::Options;
 use parser::{Context, Parser};
+use prismc_abi::effect::Effect;
+use prismc_abi::layout::Rule;
 use prismc_abi::{Orientation, Types};
 use prismc_base::{Diagnostics, Interner, Span, Token};
 use scope::ScopeKind;
@@ -83,7 +87,7 @@ impl Checker {
 
     /// The defined function that `name` (`main`, `N::main`) denotes. Reports why there is none.
     pub fn find_entry(&mut self, unit: &mut Unit, name: &str) -> Option<FunctionId> {
-        self.parse(unit, |parser| parser.find_entry(name))
+        self.parse(unit, |parser| parser.find_entry_at(name, Span::NONE))
     }
 
     /// The defined functions that are neither methods nor templates, in order of declaration.
@@ -97,6 +101,24 @@ impl Checker {
     /// Checks all that lowering `entry` needs, and makes its `uniform` parameters uniforms.
     pub fn check_reachable(&mut self, unit: &mut Unit, entry: FunctionId) {
         self.parse(unit, |parser| parser.check_reachable(entry));
+    }
+
+    pub fn has_techniques(&self) -> bool {
+        self.tables.effect.has_techniques()
+    }
+
+    /// Reads the unit's effect syntax. Its constant buffers are laid out by `rule`.
+    pub fn effect(&mut self, unit: &mut Unit, rule: Rule) -> (Effect, Vec<Compilation>) {
+        self.parse(unit, |parser| parser.effect(rule))
+    }
+
+    /// Checks all that lowering one shader of a pass needs, and gives its `uniform` parameters their arguments.
+    pub fn check_compilation(&mut self, unit: &mut Unit, compilation: Compilation) {
+        self.parse(unit, |parser| {
+            if parser.bind_compile_arguments(compilation).is_ok() {
+                parser.check_reachable(compilation.function);
+            }
+        });
     }
 
     /// Checks the body of every function whose name's span is selected.

@@ -19,6 +19,8 @@ pub struct Options {
     pub fxc: bool,
     /// `-Gec`: uniforms may be assigned.
     pub compatibility: bool,
+    /// Effects and Direct3D 9's samplers mean what they say, rather than what FXC or DXC makes of them.
+    pub legacy: bool,
 }
 
 impl Default for Options {
@@ -32,6 +34,7 @@ impl Default for Options {
             spirv: false,
             fxc: false,
             compatibility: false,
+            legacy: false,
         }
     }
 }

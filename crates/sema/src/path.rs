@@ -1,6 +1,6 @@
 //! Reads a name in use, with its qualifiers and template arguments: `x`, `N::S<int>::f`, `Texture2D<float>`.
 
-use prismc_abi::{ObjectKind, Type, TypeId};
+use prismc_abi::{Access, ObjectKind, Type, TypeId};
 use prismc_base::{Span, Symbol, TokenKind as T, kw};
 
 use crate::builtin;
@@ -156,6 +156,9 @@ impl Parser<'_> {
                 bail!(self, "vulkan-only", span, "`{}` exists only in SPIR-V", self.text(name))
             }
             Word::Object(kind, access) => Entity::of_type(self.object_type(kind, access, span)?),
+            Word::Legacy(kind) if self.options.legacy || self.options.fxc => {
+                Entity::of_type(self.object_type(kind, Access::Read, span)?)
+            }
             Word::Effect => Entity::EffectType,
             _ => match name {
                 kw::VOID => Entity::of_type(TypeId::VOID),

@@ -49,6 +49,7 @@ pub(crate) struct Tables {
 
     pub instances: FxHashMap<(TemplateId, Arguments), Entity>,
 
+    pub effect: crate::effect::Sites,
     /// `$Globals`.
     pub loose_uniforms: Option<ResourceId>,
     /// Stacks of the children of unfinished blocks, structs and switches.
@@ -112,6 +113,7 @@ impl Tables {
         self.parameters.clear();
         self.arguments.clear();
         self.instances.clear();
+        self.effect.clear();
         self.loose_uniforms = None;
         self.open_statements.clear();
         self.open_fields.clear();

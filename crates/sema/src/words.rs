@@ -3,9 +3,9 @@
 use prismc_abi::{Access, ObjectKind, Scalar, Shape, TypeId};
 use prismc_base::{Symbol, kw};
 
-use crate::builtin;
 use crate::parser::Parser;
 use crate::tables::Slot;
+use crate::{builtin, effect};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Word {
@@ -16,6 +16,10 @@ pub(crate) enum Word {
     Object(ObjectKind, Access),
     /// A state or shader object of the effects framework.
     Effect,
+    /// What starts a technique or a group of them.
+    Technique,
+    /// A Direct3D 9 name for an object.
+    Legacy(ObjectKind),
     Intrinsic(builtin::Name),
     /// A number literal, by its index in the table of their values.
     Number(u32),
@@ -88,7 +92,8 @@ fn classify(text: &str) -> Word {
     numeric(text)
         .or_else(|| object(text))
         .or_else(|| builtin::lookup(builtin::Scope::Global, text).map(Word::Intrinsic))
-        .unwrap_or(if is_effect_object(text) { Word::Effect } else { Word::Plain })
+        .or_else(|| effect::classify(text))
+        .unwrap_or(Word::Plain)
 }
 
 fn numeric(text: &str) -> Option<Word> {
@@ -163,11 +168,4 @@ fn object(text: &str) -> Option<Word> {
         _ => return None,
     };
     Some(Word::Object(kind, access))
-}
-
-fn is_effect_object(text: &str) -> bool {
-    matches!(text, "texture" | "Texture" | "BlendState" | "DepthStencilState" | "RasterizerState")
-        || matches!(text, "DepthStencilView" | "RenderTargetView" | "pixelfragment" | "vertexfragment")
-        || matches!(text, "pixelshader" | "vertexshader" | "PixelShader" | "VertexShader" | "GeometryShader")
-        || matches!(text, "HullShader" | "DomainShader" | "ComputeShader")
 }

@@ -43,7 +43,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         let mut command = Command::default();
         command.options.target = if tool == Tool::Fxc { Target::Dxbc } else { Target::Dxil };
         if tool == Tool::Fxc {
-            command.options.language = Language { version: 2016, fxc: true, ..Language::default() };
+            command.options.language = Language::FXC;
         }
         Self {
             command,

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use prismc_compiler::spirv::{DebugInfo, Environment};
-use prismc_compiler::{Options, Stage, Style, Target};
+use prismc_compiler::{Language, Options, Stage, Style, Target, stitch};
 
 use super::naming::STAGES;
 use crate::report::{choose, shared_flag};
+use crate::stitch::PROFILES;
 
 pub(super) enum Mode<'a> {
     File(&'a str),
@@ -74,6 +75,7 @@ impl<'a> Arguments<'a> {
                 "-I" => options.include_dirs.push(value()?.to_owned()),
                 "-O" | "-Od" => options.skip_optimisation = argument == "-Od",
                 "-Zi" => options.spirv.debug = DebugInfo::FULL,
+                "-profile" => options.stitch_profile = choose("profile", value()?, &PROFILES)?,
                 "-validate" => parsed.only_validates = true,
                 "-reflect" => options.reflect = true,
                 "-v" => parsed.is_verbose = true,
@@ -91,7 +93,19 @@ impl<'a> Arguments<'a> {
         let output_file = parsed.output.filter(|_| matches!(mode, Mode::File(_)));
         parsed.backend = backend.or_else(|| Backend::for_output(output_file?)).unwrap_or(Backend::HOST);
         parsed.options.target = parsed.backend.target()?;
+        let is_effect = |input: &str| {
+            stitch::is_stitched(input) || Path::new(input).extension().is_some_and(|it| it.eq_ignore_ascii_case("fx"))
+        };
+        parsed.options.language = match mode {
+            Mode::File(input) if is_effect(input) => Language::EFFECT,
+            _ => Language { legacy: true, ..Language::DXC },
+        };
         Ok((mode, parsed))
+    }
+
+    /// Whether `-o` ends in the extension of some backend.
+    pub fn names_output_file(&self) -> bool {
+        self.output.and_then(Backend::for_output).is_some()
     }
 
     /// The options for one entry point.

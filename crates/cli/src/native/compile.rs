@@ -19,16 +19,8 @@ pub(super) struct Job<'a> {
 
 impl Job<'_> {
     pub fn run(&self, compiler: &mut Compiler, outputs: &mut Outputs, arguments: &Arguments<'_>) -> Report {
-        let mut report = Report::new(arguments.style);
         let plan = self.plan.as_ref().map_err(Failure::clone);
-        if let Err(failure) = plan.and_then(|plan| self.compile(plan, compiler, outputs, arguments, &mut report)) {
-            report.add(&failure.diagnostics);
-            // A stream of JSON holds nothing else.
-            if arguments.style != Style::Json {
-                report.stderr.insert_str(0, &format!("ERROR: Compilation failed for {}\n", self.input));
-            }
-        }
-        report
+        reported(self.input, arguments, |report| self.compile(plan?, compiler, outputs, arguments, report))
     }
 
     fn compile(
@@ -63,6 +55,23 @@ impl Job<'_> {
     }
 }
 
+/// What `work` reports about `input`, and why it failed if it did.
+pub(super) fn reported(
+    input: &str,
+    arguments: &Arguments<'_>,
+    work: impl FnOnce(&mut Report) -> Result<(), Failure>,
+) -> Report {
+    let mut report = Report::new(arguments.style);
+    if let Err(failure) = work(&mut report) {
+        report.add(&failure.diagnostics);
+        // A stream of JSON holds nothing else.
+        if arguments.style != Style::Json {
+            report.stderr.insert_str(0, &format!("ERROR: Compilation failed for {input}\n"));
+        }
+    }
+    report
+}
+
 pub(super) fn milliseconds(since: Instant) -> String {
     format!("{:.2} ms", since.elapsed().as_secs_f64() * 1000.0)
 }
@@ -79,7 +88,7 @@ fn settings(plan: &Plan, arguments: &Arguments<'_>) -> String {
     )
 }
 
-fn describe(reflection: &Reflection) -> String {
+pub(super) fn describe(reflection: &Reflection) -> String {
     let inputs = reflection.entry_points.iter().flat_map(|entry| &entry.inputs);
     let mut inputs: Vec<_> = inputs.filter_map(|input| Some((input.location?, input))).collect();
     inputs.sort_by_key(|&(location, _)| location);

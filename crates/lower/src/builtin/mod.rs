@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod buffer;
+mod legacy;
 mod matrix;
 mod pipeline;
 mod ray;
@@ -106,6 +107,7 @@ impl Lowerer<'_> {
             Sample(sampling) => self.sample(sampling, texture::Comparison::None, call),
             SampleCompare(sampling) => self.sample(sampling, texture::Comparison::Given, call),
             SampleCompareLevelZero => self.sample(prismc_ir::Sampling::Level, texture::Comparison::AtLevelZero, call),
+            LegacySample(kind, how) => self.legacy_sample(kind, how, call),
             WriteFeedback(sampling) => self.write_feedback(sampling, call),
             LevelOfDetail { clamped } => self.directly(Op::LevelOfDetail { clamped }, call),
             LoadTexel => self.load_texel(call),

@@ -1,6 +1,7 @@
 //! Entry points: their parameters become stage inputs and outputs around an ordinary inlined call.
 
 mod attributes;
+mod legacy;
 mod parameters;
 mod semantics;
 mod signature;
@@ -11,6 +12,7 @@ use prismc_ir::{EntryPoint, Function, Op, Value};
 use prismc_sema::tree::FunctionId;
 use smallvec::SmallVec;
 
+pub use legacy::Adapter;
 pub use signature::element_count;
 
 use crate::lowerer::{DEPTH_LIMIT, Decisions, Lowerer};
@@ -43,10 +45,15 @@ impl Lowerer<'_> {
         };
         self.partitioning = entry.attributes.partitioning.filter(|_| stage == Stage::Hull);
         self.check_attributes(&entry, function.patch_constants.is_some());
-        let signature = self.signature(&mut entry, id, None);
+        self.adapters.clear();
+        let mut signature = self.signature(&mut entry, id, None);
         let patch_function = function.patch_constants.filter(|_| stage == Stage::Hull);
         let patch_signature = patch_function.map(|patch| self.signature(&mut entry, patch, Some(&signature)));
+        self.promote_position(&mut entry);
         self.check_interface(&entry);
+        if stage == Stage::Pixel && !self.upstream.is_empty() {
+            self.link_inputs(&mut entry, &mut signature, self.upstream);
+        }
         self.survey(id);
         if self.diagnostics.error_count() == errors {
             self.walk_until_settled(&mut entry, &signature, patch_signature.as_ref());

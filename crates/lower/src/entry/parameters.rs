@@ -53,6 +53,9 @@ impl Lowerer<'_> {
     /// Reads inputs up front, so that every later use shares the read; the unused ones die.
     fn read_inputs(&mut self, entry: &EntryPoint, first: ElementId, ty: TypeId) -> Place {
         if self.types.underlying(self.types.innermost(ty).0).is_some() {
+            if let Some(adapter) = self.adapters.get(&first).cloned() {
+                return self.read_adapted(entry, &adapter, ty);
+            }
             // A patch constant function shares its system values with the control point function, in any type.
             let input = self.interface(first, entry.elements[first].ty, Value::NONE, true);
             let input = self.copy(input);

@@ -1,6 +1,6 @@
 //! What a semantic means where it stands, and whether it may stand there.
 
-use prismc_abi::{Element, Scalar, Semantic, ShaderModel, Side, Stage, SystemValue};
+use prismc_abi::{Element, ElementId, Scalar, Semantic, ShaderModel, Side, Stage, SystemValue};
 use prismc_base::{Interner, Span, Symbol};
 
 use crate::lowerer::Lowerer;
@@ -65,7 +65,13 @@ fn system_value(name: &str) -> Result<Option<SystemValue>, ()> {
 
 impl Lowerer<'_> {
     /// Gives an element its semantic and, where that names one, its system value.
-    pub(super) fn name_element(&mut self, element: &mut Element, position: Position, semantic: Option<SemanticName>) {
+    pub(super) fn name_element(
+        &mut self,
+        id: ElementId,
+        element: &mut Element,
+        position: Position,
+        semantic: Option<SemanticName>,
+    ) {
         let stage = self.stage;
         let Some(SemanticName { name, index, has_index, span }) = semantic else {
             if element.built_in.is_none() {
@@ -74,6 +80,8 @@ impl Lowerer<'_> {
             }
             return;
         };
+        let modern = self.modern_semantic(self.symbols.text(name), index, position);
+        let name = modern.map_or(name, |modern| self.symbols.intern(modern));
         (element.semantic, element.index, element.has_index) = (name, index, has_index);
         let text = self.symbols.text(name);
         let Ok(value) = system_value(text) else {
@@ -89,6 +97,9 @@ impl Lowerer<'_> {
             (Meaning::Forbidden, _) => Some(format!("cannot be {} of a {} shader", position.describe(), stage.name())),
             (Meaning::System, Some(value)) => {
                 element.system_value = Some(value);
+                if modern.is_some() {
+                    self.adapt_old_input(id, element);
+                }
                 self.system_value_problem(element, value)
             }
             _ => None,

@@ -323,7 +323,7 @@ impl Lowerer<'_> {
         let (inner, count) = self.types.innermost(ty);
         if let Some(numeric) = self.types.underlying(inner).filter(|_| count > 0) {
             let mut element = element(group, ty, qualifiers, span);
-            self.name_element(&mut element, group.position, *semantic);
+            self.name_element(entry.elements.next_id(), &mut element, group.position, *semantic);
             if let Some(semantic) = semantic {
                 let rows = if inner.is_matrix() && !inner.is_row_major() {
                     numeric.shape.columns()

@@ -19,6 +19,9 @@ pub fn unavailable(row: &Row, call: &Call) -> Option<Box<Refusal>> {
     }
     let element = call.object.and_then(|object| object.element.numeric()).map(|element| element.scalar);
     match (row.intrinsic, row.result) {
+        (Intrinsic::LegacySample(..), _) if !options.legacy && !options.fxc => {
+            refuse(format!("`{name}` is from Direct3D 9, which DXC's language leaves out"))
+        }
         (Intrinsic::Math(Math::Unpack), Slot::Fixed(ty)) if ty.scalar().bits() == 16 && !options.native_16_bit => {
             refuse(format!("`{name}` needs `-enable-16bit-types`"))
         }

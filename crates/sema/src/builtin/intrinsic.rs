@@ -1,7 +1,7 @@
 //! What a resolved call asks lowering to do.
 
-use prismc_abi::Scalar;
 use prismc_abi::arithmetic::{self, BinaryOp, UnaryOp};
+use prismc_abi::{ObjectKind, Scalar};
 use prismc_ir::{Atomic, Barrier, BuiltIn, Derivative, Interpolate, Math, RayQuery, Reduction, Sampling, Wave};
 
 /// One intrinsic or method, after overload resolution. Optional arguments show in the number of arguments.
@@ -52,6 +52,8 @@ pub enum Intrinsic {
     Sample(Sampling),
     SampleCompare(Sampling),
     SampleCompareLevelZero,
+    /// `tex2D` and its kin, with the kind of texture that the name says.
+    LegacySample(ObjectKind, LegacySampling),
     WriteFeedback(Sampling),
     LevelOfDetail {
         clamped: bool,
@@ -77,6 +79,15 @@ pub enum Intrinsic {
     Consume,
     Emit,
     RestartStrip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LegacySampling {
+    Plain,
+    Projected,
+    Bias,
+    Level,
+    Gradient,
 }
 
 /// Functions that no target has, which are written in terms of others.

@@ -5,13 +5,14 @@
 mod explain;
 mod functions;
 mod intrinsic;
+mod legacy;
 mod matching;
 mod methods;
 mod row;
 #[cfg(test)]
 mod tests;
 
-pub use intrinsic::{Formula, Intrinsic, Patch};
+pub use intrinsic::{Formula, Intrinsic, LegacySampling, Patch};
 pub use matching::combine;
 use prismc_abi::{Object, TypeId, Types};
 use prismc_base::Interner;
@@ -70,7 +71,8 @@ pub struct Refusal {
     pub help: Option<String>,
 }
 
-const TABLES: [&[Row]; 7] = [
+const TABLES: [&[Row]; 8] = [
+    legacy::SAMPLING,
     functions::ARITHMETIC,
     functions::PIPELINE,
     functions::VULKAN,
@@ -96,12 +98,12 @@ impl Scope {
     fn tables(self) -> std::ops::Range<usize> {
         use prismc_abi::ObjectKind::RayQuery;
         match self {
-            Self::Global => 0..2,
-            Self::Vulkan => 2..3,
-            Self::Object(object) if object.kind.dimensions() > 0 => 3..4,
-            Self::Object(object) if object.kind == RayQuery => 5..6,
-            Self::Object(object) if object.kind.is_stream() => 6..7,
-            Self::Object(_) => 4..5,
+            Self::Global => 0..3,
+            Self::Vulkan => 3..4,
+            Self::Object(object) if object.kind.dimensions() > 0 => 4..5,
+            Self::Object(object) if object.kind == RayQuery => 6..7,
+            Self::Object(object) if object.kind.is_stream() => 7..8,
+            Self::Object(_) => 5..6,
         }
     }
 
@@ -117,6 +119,11 @@ impl Name {
     /// Whether `<` after the name opens a template argument.
     pub fn takes_template(self) -> bool {
         self.first().result == Slot::Template || self.takes(Slot::Template)
+    }
+
+    /// Whether it is `tex2D` or one of its kin.
+    pub fn is_legacy(self) -> bool {
+        matches!(self.first().intrinsic, Intrinsic::LegacySample(..))
     }
 
     /// Whether an overload takes a `RayDesc`.

@@ -1,7 +1,9 @@
 //! Takes one job through the stages, on memory that is kept for the next.
 
+mod effect;
+
 use prismc_abi::reflection::Reflection;
-use prismc_abi::{Declarations, Orientation, Stage};
+use prismc_abi::{Declarations, Element, Orientation, Stage};
 use prismc_base::{Diagnostics, FileSource, Interner, Severity, Span};
 use prismc_ir::Module;
 use prismc_lower::Lowering;
@@ -82,7 +84,7 @@ impl Worker {
         self.preprocess(job, stage)?;
         self.declare(job.options, job.options.check);
         self.check_entries(job.options, stage)?;
-        self.lower(job.options)?;
+        self.lower(job.options, !job.options.language.legacy || !self.has_later_geometry_stages(), &[])?;
         self.generate(job.options)
     }
 
@@ -196,11 +198,28 @@ impl Worker {
         self.succeeded()
     }
 
-    fn lower(&mut self, options: &Options) -> Option<()> {
+    /// Whether the unit has a hull or geometry shader, so that its vertex shaders may not feed the rasteriser.
+    fn has_later_geometry_stages(&self) -> bool {
+        let mut attributes =
+            self.checker.program.functions.items.iter().filter_map(|function| function.attributes.as_ref());
+        attributes.any(|attributes| attributes.max_vertex_count.is_some() || attributes.domain.is_some())
+    }
+
+    fn lower(&mut self, options: &Options, feeds_rasteriser: bool, upstream: &[Element]) -> Option<()> {
         let Self { checker: Checker { program, types, .. }, interner, diagnostics, .. } = self;
-        let source =
-            prismc_lower::Source { program, types, symbols: interner, options: &options.for_lowering(), diagnostics };
+        let source = prismc_lower::Source {
+            program,
+            types,
+            symbols: interner,
+            options: &options.for_lowering(feeds_rasteriser),
+            upstream,
+            diagnostics,
+        };
         self.lowering.lower(source, &self.entries, &mut self.module);
+        for &(texture, ty) in self.lowering.texture_types() {
+            self.checker.program.resources[texture].ty = ty;
+            self.declared = None;
+        }
         self.succeeded()
     }
 
