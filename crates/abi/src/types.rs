@@ -162,7 +162,10 @@ impl TypeId {
     /// The lanes of a scalar, a vector or a matrix row.
     #[inline]
     pub const fn lanes(self) -> u32 {
-        self.shape().columns()
+        // Two bits for each shape: a scalar, the vectors, and from `MATRIX` on, each count of columns in turn.
+        const LANES_LESS_ONE: u64 = 0xe4e4_e4e4 << (2 * MATRIX) | 0xe4 << 2;
+        debug_assert!(self.is_numeric());
+        (LANES_LESS_ONE >> (2 * (self.0 & SHAPE_MASK)) & 3) as u32 + 1
     }
 
     /// A numeric type of the same shape with other components.

@@ -85,8 +85,9 @@ impl Value {
         (self.0 & INDEX_MASK) as usize
     }
 
+    /// For an instruction, its index; for anything else, a number beyond every index.
     #[inline]
-    pub(crate) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         self.0
     }
 
@@ -128,8 +129,8 @@ impl fmt::Debug for Value {
 impl Inst {
     #[inline]
     pub fn new(op: Op, ty: TypeId, operands: &[Value]) -> Self {
-        let mut args = [Value::NONE; 4];
-        args[..operands.len()].copy_from_slice(operands);
+        debug_assert!(operands.len() <= 4);
+        let args = std::array::from_fn(|at| operands.get(at).copied().unwrap_or(Value::NONE));
         Self { op, flags: Flags::empty(), ty, args }
     }
 
@@ -155,7 +156,7 @@ impl Function {
 
     #[inline]
     pub fn ty(&self, value: Value) -> TypeId {
-        if value.is_inst() { self[value].ty } else { self.constants[value.index()].ty }
+        self.inst(value).map_or_else(|| self.constants[value.index()].ty, |inst| inst.ty)
     }
 
     /// The instruction that defines `value`, unless it is a constant or nothing.
@@ -166,7 +167,7 @@ impl Function {
 
     #[inline]
     pub fn constant(&self, value: Value) -> Option<&Constant> {
-        value.is_constant().then(|| &self.constants[value.index()])
+        self.constants.get((value.0 ^ CONSTANT) as usize)
     }
 
     /// The items of a list operand; [`Value::NONE`] is the empty list.

@@ -20,7 +20,7 @@ mod text;
 mod verify;
 mod walk;
 
-pub use builder::{Builder, Checkpoint, Region};
+pub use builder::{Builder, Region};
 pub use effect::Effect;
 pub use eval::{Rows, evaluate, evaluate_matrix};
 pub use function::{Constant, Flags, Function, Inst, Value};

@@ -111,7 +111,7 @@ impl Function {
     #[inline]
     pub fn destination(&self, edge: Value) -> Value {
         let opening = self[edge].args[0];
-        if self[edge].op == Op::Continue { self.next_marker(opening) } else { self.end_of(opening) }
+        if matches!(self[edge].op, Op::Continue) { self.next_marker(opening) } else { self.end_of(opening) }
     }
 
     /// The `Result`s after an `End` or a `Continuing`, or the `Parameter`s after a `Loop`, dead ones included.

@@ -19,7 +19,7 @@ mod stages;
 
 use prismc_abi::{Declarations, TypeId};
 use prismc_base::Diagnostics;
-use prismc_ir::{Math, Module, Op};
+use prismc_ir::{Module, Op};
 
 use crate::liveness::Liveness;
 use crate::rebuild::Rebuilder;
@@ -27,12 +27,9 @@ use crate::rebuild::Rebuilder;
 /// What a writer takes.
 #[derive(Clone, Copy)]
 pub struct Target {
-    /// Whether an operation must be expanded, given the type of its first operand. It is asked of `Math`, `Binary`,
+    /// Whether an operation must be expanded, given the type of its first operand. It is asked of `Math`, `Rem`,
     /// `Derivative`, `ExtractDynamic` and `InsertDynamic`.
     pub lacks: fn(Op, TypeId) -> bool,
-    /// Without them, matrices are loaded and stored by the row, and one remains only as a ray's transform under
-    /// `Extract`.
-    pub has_matrices: bool,
     /// Whether a `Pow` that is expanded multiplies for every small whole exponent, as in FXC, and not for 2 alone.
     pub multiplies_powers: bool,
     pub exits: Exits,
@@ -97,13 +94,5 @@ impl Optimiser {
             }
             stages::check_stage(function, stage, diagnostics);
         }
-    }
-}
-
-impl Target {
-    #[inline]
-    fn expands(&self, op: Op, operand: TypeId) -> bool {
-        let needs_matrices = matches!(op, Op::Math(Math::MatMul | Math::Transpose | Math::Determinant));
-        needs_matrices && !self.has_matrices || (self.lacks)(op, operand)
     }
 }

@@ -96,17 +96,13 @@ impl Sweep<'_> {
             flags |= inst.flags;
             match inst.op.effect() {
                 Effect::Control => self.pass_control(value, inst, &mut around),
-                Effect::Write => {
-                    self.state.parents[position] = around.region;
-                    self.state.live[position] = u8::from(!self.waits_for_a_read(value, inst));
-                }
+                Effect::Write => self.pass_write(value, inst, around),
                 _ => {}
             }
-            if self.state.live[position] != 0 {
+            let mut next = (self.state.live[position] != 0).then_some(value);
+            while let Some(value) = next {
                 self.visit(value);
-                while let Some(value) = self.state.revisits.pop() {
-                    self.visit(value);
-                }
+                next = self.state.revisits.pop();
             }
         }
         self.findings.has_precise = flags.contains(Flags::PRECISE);
@@ -152,16 +148,17 @@ impl Sweep<'_> {
         self.state.parents[value.index()] = around.region;
     }
 
-    fn waits_for_a_read(&mut self, value: Value, inst: &Inst) -> bool {
-        let Some(variable) = (inst.op == Op::Store).then(|| self.variable(inst.args[0])).flatten() else {
-            return false;
-        };
-        let reads = &mut self.state.variables[variable.index()];
-        if !reads.is_read {
-            self.state.waiting.push((value, reads.last_waiting));
-            reads.last_waiting = self.state.waiting.len() - 1;
+    /// A write is live, unless it is a store to a variable that has not yet been seen to be read.
+    fn pass_write(&mut self, value: Value, inst: &Inst, around: Around) {
+        self.state.parents[value.index()] = around.region;
+        let variable = if matches!(inst.op, Op::Store) { self.variable(inst.args[0]) } else { None };
+        match variable.map(|variable| &mut self.state.variables[variable.index()]) {
+            Some(reads) if !reads.is_read => {
+                self.state.waiting.push((value, reads.last_waiting));
+                reads.last_waiting = self.state.waiting.len() - 1;
+            }
+            _ => self.state.live[value.index()] = 1,
         }
-        !reads.is_read
     }
 
     fn variable(&self, address: Value) -> Option<VariableId> {
@@ -181,58 +178,70 @@ impl Sweep<'_> {
         }
     }
 
-    /// A scalar serves every lane, and anything that is not numeric has one.
-    #[inline]
+    /// Ahead of the sweep a mask may name lanes that the value lacks; the visit puts that right.
+    #[inline(always)]
     fn mark(&mut self, value: Value, lanes: u8) {
-        let Some(inst) = self.function.inst(value) else { return };
-        let whole = whole(inst.ty);
-        let lanes = if whole == 1 { u8::from(lanes != 0) } else { lanes & whole };
+        if (value.bits() as usize) < self.position {
+            self.state.live[value.bits() as usize] |= lanes;
+        } else if value.is_inst() {
+            self.mark_behind(value, lanes);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_behind(&mut self, value: Value, lanes: u8) {
         let live = &mut self.state.live[value.index()];
-        if *live | lanes != *live {
-            *live |= lanes;
-            if value.index() >= self.position {
-                self.state.revisits.push(value);
-            }
+        let wider = clip(*live | lanes, self.function[value].ty);
+        if std::mem::replace(live, wider) != wider {
+            self.state.revisits.push(value);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_each(&mut self, args: [Value; 4], lanes: u8) {
-        for arg in args {
-            self.mark(arg, lanes);
-        }
+        args.into_iter().take_while(|arg| arg.is_some()).for_each(|arg| self.mark(arg, lanes));
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, value: Value) {
         let function = self.function;
-        let (inst, live) = (&function[value], self.state.live[value.index()]);
+        let (inst, live) = (&function[value], &mut self.state.live[value.index()]);
+        *live = clip(*live, inst.ty);
+        let live = *live;
         let [a, b, ..] = inst.args;
         match inst.op {
             Op::Extract(lane) => self.mark(a, 1 << lane),
+            Op::Construct if live == clip(ALL, inst.ty) => self.mark_each(inst.args, ALL),
             Op::Construct | Op::Insert(_) | Op::Shuffle(_) => self.visit_lane_move(value, inst, live),
-            Op::Member(_) | Op::Element | Op::Contents | Op::Handle(_) | Op::Interface(_) => {
+            Op::Member(_) | Op::Element | Op::Contents | Op::BufferElement | Op::Handle(_) | Op::Interface(_) => {
                 self.mark(a, ALL);
                 self.mark(b, ALL);
             }
             Op::Load => {
-                self.findings.needs_rebuild |= inst.ty.is_matrix() && !self.target.has_matrices;
                 self.mark(a, ALL);
                 if !inst.flags.contains(Flags::READ_ONLY) {
                     self.note_read(a);
                 }
             }
-            Op::Binary(_) | Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic => {
-                self.findings.needs_rebuild |= self.target.expands(inst.op, function.ty(a));
-                self.mark_each(inst.args, if inst.op.is_lanewise() { live } else { ALL });
+            Op::Store => {
+                self.mark(a, ALL);
+                self.mark(b, ALL);
+                self.mark(self.state.parents[value.index()], 1);
+            }
+            Op::Binary(op) => {
+                self.findings.needs_rebuild |= op == BinaryOp::Rem && (self.target.lacks)(inst.op, inst.ty);
                 // Dividing by zero is undefined even in a lane that nobody reads.
-                if matches!(inst.op, Op::Binary(BinaryOp::Div | BinaryOp::Rem)) && !inst.ty.scalar().is_float() {
-                    self.mark(b, ALL);
-                }
+                let is_divisor = matches!(op, BinaryOp::Div | BinaryOp::Rem) && !inst.ty.scalar().is_float();
+                self.mark(a, live);
+                self.mark(b, if is_divisor { ALL } else { live });
+            }
+            Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic => {
+                self.findings.needs_rebuild |= (self.target.lacks)(inst.op, function.ty(a));
+                self.mark_each(inst.args, if inst.op.is_lanewise() { live } else { ALL });
             }
             Op::Unary(_) | Op::Scale | Op::Convert | Op::Select | Op::NonUniform => {
                 self.findings.has_indirect_handle |= !inst.ty.is_numeric();
-                self.findings.has_non_uniform |= inst.op == Op::NonUniform;
+                self.findings.has_non_uniform |= matches!(inst.op, Op::NonUniform);
                 self.mark_each(inst.args, live);
             }
             Op::Bitcast if function.ty(a).lanes() == inst.ty.lanes() => self.mark(a, live),
@@ -263,8 +272,8 @@ impl Sweep<'_> {
                 }
             }
         }
-        for (&arg, used) in inst.args.iter().zip(used) {
-            if used == 0 && arg.is_inst() {
+        for (&arg, used) in inst.args.iter().zip(used).filter(|(arg, _)| arg.is_inst()) {
+            if used == 0 {
                 self.state.partial.push(value);
             }
             self.mark(arg, used);
@@ -276,7 +285,7 @@ impl Sweep<'_> {
         match inst.op {
             Op::Result | Op::Parameter => {
                 let owner = function.owner(value);
-                if inst.op == Op::Parameter {
+                if matches!(inst.op, Op::Parameter) {
                     self.findings.needs_rebuild |= !inst.ty.is_numeric() || function.is_unchanged(value);
                     self.mark(owner, 1);
                 } else {
@@ -286,7 +295,7 @@ impl Sweep<'_> {
                 function.incoming(value).for_each(|incoming| self.mark(incoming, live));
             }
             Op::If(_) | Op::Switch(_) | Op::Block | Op::Loop(_) => {
-                self.findings.needs_rebuild |= inst.op == Op::Block && self.target.exits != Exits::Any;
+                self.findings.needs_rebuild |= matches!(inst.op, Op::Block) && self.target.exits != Exits::Any;
                 self.mark(inst.args[0], ALL);
                 self.mark(self.state.parents[value.index()], 1);
                 self.mark_region(value);
@@ -314,28 +323,24 @@ impl Sweep<'_> {
         let function = self.function;
         for operand in function.operands(value) {
             self.mark(operand, ALL);
-            if inst.op != Op::Store
-                && !inst.op.is_address()
-                && function.inst(operand).is_some_and(|it| it.op.is_address())
-            {
+            if function.inst(operand).is_some_and(|operand| operand.op.is_address()) {
                 self.note_read(operand);
             }
         }
         if inst.op.effect() == Effect::Write {
             self.mark(self.state.parents[value.index()], 1);
         }
-        self.findings.needs_rebuild |=
-            inst.op == Op::Store && !self.target.has_matrices && function.ty(inst.args[1]).is_matrix();
     }
 }
 
-/// The mask of all lanes, or of a matrix's rows.
+/// The part of a mask that a value has. A scalar serves every lane, and so does what is not numeric.
 #[inline]
-fn whole(ty: TypeId) -> u8 {
-    if !ty.is_numeric() {
-        return 1;
+fn clip(mask: u8, ty: TypeId) -> u8 {
+    match ty {
+        _ if !ty.is_numeric() || ty.lanes() == 1 => (mask != 0).into(),
+        _ if ty.is_matrix() => mask & ((1 << ty.shape().rows()) - 1),
+        _ => mask & ((1 << ty.lanes()) - 1),
     }
-    (1 << if ty.is_matrix() { ty.shape().rows() } else { ty.lanes() }) - 1
 }
 
 fn is_lanewise(wave: Wave) -> bool {

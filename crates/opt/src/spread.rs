@@ -1,7 +1,7 @@
 //! Spreads `PRECISE` back to all that feeds a value, and non-uniformity forward to handles.
 
 use prismc_base::Id;
-use prismc_ir::{Effect, Flags, Function, Op, Value};
+use prismc_ir::{Effect, Flags, Function, Inst, Op, Value};
 
 /// After so many passes, every loop parameter is taken to be non-uniform, which is always safe.
 const EXACT_PASSES: usize = 8;
@@ -10,7 +10,7 @@ pub fn precise(function: &mut Function) {
     let values = || (0..function.insts.len()).map(Value::of_inst);
     let mut pending: Vec<Value> = values().filter(|&value| function[value].flags.contains(Flags::PRECISE)).collect();
     let mut stores: Vec<Vec<Value>> = Vec::new();
-    for store in values().filter(|&value| function[value].op == Op::Store) {
+    for store in values().filter(|&value| matches!(function[value].op, Op::Store)) {
         if let Some(variable) = variable(function, store) {
             stores.resize_with(stores.len().max(variable + 1), Vec::new);
             stores[variable].push(store);
@@ -30,7 +30,7 @@ pub fn precise(function: &mut Function) {
             }
             op => {
                 pending.extend(function.operands(value));
-                if op == Op::Load
+                if matches!(op, Op::Load)
                     && let Some(stores) = variable(function, value).and_then(|at| stores.get_mut(at))
                 {
                     pending.append(stores);
@@ -42,31 +42,42 @@ pub fn precise(function: &mut Function) {
 
 pub fn non_uniform(function: &mut Function, variables: usize) {
     let length = function.insts.len();
-    // For each instruction, and then for each variable.
-    let mut varies = vec![false; length + variables];
-    for pass in 0.. {
-        let mut is_settled = true;
-        for value in (0..length).filter(|&index| function.live[index] != 0).map(Value::of_inst) {
-            let is_varying = |operand: Value| operand.is_inst() && varies[operand.index()];
-            let memory = || variable(function, value).map(|variable| length + variable);
-            let (slot, is_now) = match function[value].op {
-                Op::NonUniform => (value.index(), true),
-                Op::Result => (value.index(), function.incoming(value).any(is_varying)),
-                Op::Parameter => (value.index(), pass >= EXACT_PASSES || function.incoming(value).any(is_varying)),
-                Op::Load => (
-                    value.index(),
-                    memory().is_some_and(|slot| {
-                        pass >= EXACT_PASSES || varies[slot] || is_varying(function[value].args[0])
-                    }),
-                ),
-                Op::Store if let Some(slot) = memory() => (slot, is_varying(function[value].args[1])),
-                op => (value.index(), op.effect() == Effect::Pure && function[value].args.into_iter().any(is_varying)),
+    let (mut varies, mut holds_varying) = (vec![false; length], vec![false; variables]);
+    let mut start = function.insts.iter().position(|inst| matches!(inst.op, Op::NonUniform));
+    let mut passes = 0;
+    // Another pass is needed only when a loop or a variable carries something back.
+    while let Some(first) = start.take() {
+        passes += 1;
+        let is_hurried = passes > EXACT_PASSES;
+        for value in (first..length).filter(|&index| function.live[index] != 0).map(Value::of_inst) {
+            let is_varying = |operand: Value| varies.get(operand.bits() as usize) == Some(&true);
+            let Inst { op, args, .. } = function[value];
+            varies[value.index()] = match op {
+                Op::NonUniform => true,
+                Op::Result => function.incoming(value).any(is_varying),
+                Op::Parameter => is_hurried || function.incoming(value).any(is_varying),
+                Op::Load => {
+                    variable(function, value).is_some_and(|at| is_hurried || holds_varying[at] || is_varying(args[0]))
+                }
+                Op::Repeat => {
+                    let mut carried = function.results(args[0]).zip(function.list(args[1]));
+                    if carried.any(|(parameter, &next)| {
+                        is_varying(next) && !is_varying(parameter) && function.live[parameter.index()] != 0
+                    }) {
+                        start = Some(0);
+                    }
+                    false
+                }
+                Op::Store => {
+                    if is_varying(args[1])
+                        && variable(function, value).is_some_and(|at| !std::mem::replace(&mut holds_varying[at], true))
+                    {
+                        start = Some(0);
+                    }
+                    false
+                }
+                _ => args.into_iter().any(is_varying) && op.effect() == Effect::Pure,
             };
-            is_settled &= varies[slot] || !is_now;
-            varies[slot] |= is_now;
-        }
-        if is_settled {
-            break;
         }
     }
     for (inst, _) in function.insts.iter_mut().zip(varies).filter(|&(_, varies)| varies) {

@@ -38,8 +38,7 @@ use crate::encoder::Encoder;
 pub use crate::options::{BufferLayout, DebugInfo, Environment, Options};
 
 /// The form that a module must be optimised to.
-pub const TARGET: Target =
-    Target { lacks, has_matrices: true, multiplies_powers: false, exits: Exits::SingleLevelOrContinue };
+pub const TARGET: Target = Target { lacks, multiplies_powers: false, exits: Exits::SingleLevelOrContinue };
 
 /// One job for a [`Writer`].
 #[derive(Clone, Copy)]

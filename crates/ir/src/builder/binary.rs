@@ -7,6 +7,29 @@ use super::Builder;
 use crate::{Constant, Inst, Op, Value};
 
 impl Builder {
+    /// Both operands have one type. They are put in order, a constant last, so that numbering sees through their order.
+    pub fn binary(&mut self, mut op: BinaryOp, mut left: Value, mut right: Value) -> Value {
+        if left > right
+            && let Some(mirrored) = mirrored(op)
+        {
+            (op, left, right) = (mirrored, right, left);
+        }
+        let operand = self.ty(left);
+        let ty = if op.is_comparison() { operand.with_scalar(Scalar::Bool) } else { operand };
+        if let (Some(left), Some(right)) = (self.function.constant(left), self.function.constant(right)) {
+            let lane = |at: usize| arithmetic::binary(op, operand.scalar(), left.lanes[at], right.lanes[at]);
+            return self.constant(Constant::from_fn(ty, lane));
+        }
+        let inst = Inst::new(Op::Binary(op), ty, &[left, right]);
+        let simpler = self.hoist_splat(&inst).or_else(|| match () {
+            _ if op.is_comparison() => self.simplify_comparison(op, ty, left, right),
+            _ if ty.scalar().is_float() => self.simplify_float(op, ty, left, right),
+            _ if right.is_constant() => self.simplify_with_integer(op, ty, left, right),
+            _ => self.simplify_integer(op, ty, left, right),
+        });
+        simpler.unwrap_or_else(|| self.numbered_or_known(&inst))
+    }
+
     pub(super) fn simplify_unary(&mut self, op: UnaryOp, operand: Value) -> Option<Value> {
         let Inst { op: inner, args: [left, right, ..], .. } = *self.function.inst(operand)?;
         match inner {
@@ -16,28 +39,6 @@ impl Builder {
                 Some(self.binary(opposite, left, right))
             }
             _ => None,
-        }
-    }
-
-    /// Also orders the operands, a constant last, so that numbering sees through their order.
-    pub(super) fn simplify_binary(&mut self, mut op: BinaryOp, inst: &mut Inst) -> Option<Value> {
-        if inst.args[0] > inst.args[1]
-            && let Some(mirrored) = mirrored(op)
-        {
-            op = mirrored;
-            inst.op = Op::Binary(op);
-            inst.args.swap(0, 1);
-        }
-        let [left, right, ..] = inst.args;
-        let scalar = self.ty(left).scalar();
-        if op.is_comparison() {
-            self.simplify_comparison(op, inst.ty, left, right)
-        } else if scalar.is_float() {
-            self.simplify_float(op, inst.ty, left, right)
-        } else if right.is_constant() {
-            self.simplify_with_integer(op, inst.ty, left, right)
-        } else {
-            self.simplify_integer(op, inst.ty, left, right)
         }
     }
 
@@ -76,12 +77,16 @@ impl Builder {
 
     fn simplify_float(&mut self, op: BinaryOp, ty: TypeId, left: Value, right: Value) -> Option<Value> {
         use BinaryOp::*;
-        if right.is_constant() {
-            return if self.function.is_strict { None } else { self.simplify_with_float(op, ty, left, right) };
+        if right.is_constant()
+            && !self.function.is_strict
+            && let Some(simpler) = self.simplify_with_float(op, ty, left, right)
+        {
+            return Some(simpler);
         }
         match op {
             Mul if ty.lanes() > 1 => {
-                let (vector, splat) = [(left, right), (right, left)].into_iter().find(|pair| self.is_splat(pair.1))?;
+                let is_by_splat = |&(_, factor): &(Value, Value)| factor.is_inst() && self.is_splat(factor);
+                let (vector, splat) = [(left, right), (right, left)].into_iter().find(is_by_splat)?;
                 let factor = self.lane(splat, 0);
                 Some(self.op(Op::Scale, ty, &[vector, factor]))
             }
@@ -98,7 +103,7 @@ impl Builder {
             (Mul, Some(0.0)) => Some(self.bits(ty, 0)),
             (Mul, Some(-1.0)) => Some(self.negate(left)),
             (Mul, _) => {
-                let [inner, factor, ..] = self.operands_of(left, Op::Binary(Mul))?;
+                let [inner, factor] = self.binary_operands(left, Mul)?;
                 let product = self.normal_result(Mul, *self.function.constant(factor)?, right)?;
                 Some(self.binary(Mul, inner, product))
             }
@@ -124,12 +129,12 @@ impl Builder {
         result.used().iter().all(|&bits| is_normal(arithmetic::to_float(scalar, bits))).then(|| self.constant(result))
     }
 
+    #[inline]
     fn absorb_negation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {
-        let negation = Op::Unary(UnaryOp::Negate);
-        if let Some([right, ..]) = self.operands_of(right, negation) {
+        if let Some(right) = self.unary_operand(right, UnaryOp::Negate) {
             return Some(self.binary(if op == BinaryOp::Add { BinaryOp::Sub } else { BinaryOp::Add }, left, right));
         }
-        let [left, ..] = self.operands_of(left, negation).filter(|_| op == BinaryOp::Add)?;
+        let left = self.unary_operand(left, UnaryOp::Negate).filter(|_| op == BinaryOp::Add)?;
         Some(self.binary(BinaryOp::Sub, right, left))
     }
 
@@ -150,11 +155,11 @@ impl Builder {
             Sub if self.uniform(left) == Some(0) => Some(self.negate(right)),
             Shl | Shr if self.uniform(left) == Some(0) => Some(left),
             Shl | Shr => {
-                let [count, mask, ..] = self.operands_of(right, Op::Binary(And))?;
+                let [count, mask] = self.binary_operands(right, And)?;
                 let used = u64::from(ty.scalar().bits() - 1);
                 (self.uniform(mask)? & used == used).then(|| self.binary(op, left, count))
             }
-            Sub if let Some([first, second, ..]) = self.operands_of(left, Op::Binary(Add))
+            Sub if let Some([first, second]) = self.binary_operands(left, Add)
                 && (first == right || second == right) =>
             {
                 Some(if first == right { second } else { first })

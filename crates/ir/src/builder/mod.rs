@@ -7,16 +7,13 @@ mod regions;
 mod simplify;
 mod table;
 
-use std::hash::BuildHasher;
-
-use prismc_abi::arithmetic::{BinaryOp, UnaryOp};
+use prismc_abi::arithmetic::UnaryOp;
 use prismc_abi::{Scalar, TypeId, arithmetic};
 use prismc_base::Span;
-use rustc_hash::FxBuildHasher;
 
 pub use self::regions::Region;
 use self::regions::{Column, Open};
-use self::table::Table;
+use self::table::{Table, mix};
 use crate::{Constant, Effect, Flags, Function, Inst, Math, Op, Value};
 
 #[derive(Default)]
@@ -34,14 +31,6 @@ pub struct Builder {
     columns: Vec<Column>,
 }
 
-/// A point in an arm that the builder can go back to.
-#[derive(Clone, Copy, Debug)]
-pub struct Checkpoint {
-    insts: usize,
-    numbers: usize,
-    open: usize,
-}
-
 impl Builder {
     /// Starts an empty function.
     pub fn reset(&mut self) {
@@ -52,42 +41,20 @@ impl Builder {
         self.open.clear();
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { insts: self.function.insts.len(), numbers: self.numbers.len(), open: self.open.len() }
-    }
-
-    /// Takes back all that followed the checkpoint, whose arm must still be open. Constants stay valid.
-    pub fn rewind(&mut self, checkpoint: Checkpoint) {
-        self.open.truncate(checkpoint.open);
-        self.forget_edges(checkpoint.insts);
-        self.numbers.truncate(checkpoint.numbers);
-        self.writes.truncate(self.writes.partition_point(|write| write.index() < checkpoint.insts));
-        self.drop_from(checkpoint.insts);
-    }
-
     /// Returns a value equal to `inst`, appending an instruction only when none exists. For all but region markers.
-    pub fn emit(&mut self, mut inst: Inst) -> Value {
+    #[inline]
+    pub fn emit(&mut self, inst: Inst) -> Value {
         use Op::*;
-        if inst.flags.contains(Flags::PRECISE) {
-            let value = self.emit(Inst { flags: inst.flags - Flags::PRECISE, ..inst });
-            self.mark_precise(value);
-            return value;
-        }
+        debug_assert!(!inst.flags.contains(Flags::PRECISE), "`mark_precise` gives that flag");
         match inst.op {
-            Construct | Extract(_) | Insert(_) | Shuffle(_) => return self.move_lanes(inst),
-            Unary(_) | Binary(_) | Scale | Select | Convert | Bitcast | Math(_) | NonUniform | ExtractDynamic
-            | InsertDynamic => return self.compute(inst),
-            Sample(_) => return self.numbered_with_list(inst),
-            Member(_) | Element | Load => inst.flags |= self.function[inst.args[0]].flags & Flags::READ_ONLY,
-            // Indices of one type can be merged wherever their handles meet.
-            Handle(_) | HeapHandle if inst.args[0].is_some() => inst.args[0] = self.convert(inst.args[0], Scalar::U32),
-            _ => {}
-        }
-        match inst.effect() {
-            Effect::Pure | Effect::Derivative => self.numbered(inst),
-            Effect::Read => self.read(inst),
-            Effect::Write => self.write(inst),
-            Effect::Control | Effect::Unique => self.append(inst),
+            Construct | Extract(_) | Insert(_) | Shuffle(_) => self.move_lanes(&inst),
+            Binary(op) => self.binary(op, inst.args[0], inst.args[1]),
+            Unary(_) | Scale | Select | Convert | Bitcast | Math(_) | NonUniform | ExtractDynamic | InsertDynamic => {
+                self.compute(inst)
+            }
+            Variable(_) | Interface(_) | Contents | BufferElement => self.numbered(&inst),
+            Member(_) | Element | Load => self.access(inst),
+            _ => self.emit_other(inst),
         }
     }
 
@@ -106,15 +73,12 @@ impl Builder {
         self.function.ty(value)
     }
 
+    #[inline]
     pub fn constant(&mut self, constant: Constant) -> Value {
-        let hash = FxBuildHasher.hash_one(constant) as u32;
-        let constants = &mut self.function.constants;
-        self.constants.find(hash, |old| constants[old.index()] == constant).unwrap_or_else(|| {
-            let value = Value::of_constant(constants.len());
-            constants.push(constant);
-            self.constants.insert(hash, value);
-            value
-        })
+        let [a, b, c, d] = constant.lanes;
+        let hash = mix(a ^ c.rotate_left(32), b ^ d.rotate_left(32), constant.ty.index() as u32);
+        let old = self.constants.find(hash, |old| self.function.constants[old.index()] == constant);
+        old.unwrap_or_else(|| self.new_constant(hash, &constant))
     }
 
     /// A constant with these bits in each lane.
@@ -149,11 +113,6 @@ impl Builder {
         self.op(Op::Unary(UnaryOp::Negate), self.ty(value), &[value])
     }
 
-    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
-        let ty = self.ty(left);
-        self.op(Op::Binary(op), if op.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty }, &[left, right])
-    }
-
     /// A function whose result has the type of its first operand.
     pub fn math(&mut self, math: Math, args: &[Value]) -> Value {
         self.op(Op::Math(math), self.ty(args[0]), args)
@@ -163,14 +122,10 @@ impl Builder {
         self.op(Op::Select, self.ty(if_true), &[condition, if_true, if_false])
     }
 
+    #[inline]
     pub fn convert(&mut self, value: Value, to: Scalar) -> Value {
         let ty = self.ty(value);
         if ty.scalar() == to { value } else { self.op(Op::Convert, ty.with_scalar(to), &[value]) }
-    }
-
-    /// One lane of a vector, or a scalar itself.
-    pub fn lane(&mut self, value: Value, lane: u32) -> Value {
-        self.swizzle(value, &[lane as u8])
     }
 
     /// The given lanes of a vector or a scalar.
@@ -179,18 +134,15 @@ impl Builder {
         let ty = TypeId::of_lanes(from.scalar(), lanes.len() as u32);
         match lanes {
             _ if from.lanes() == 1 => self.splat(value, lanes.len() as u32),
-            &[lane] => self.op(Op::Extract(lane), ty, &[value]),
+            &[lane] => self.lane(value, lane.into()),
             _ => self.op(Op::Shuffle(std::array::from_fn(|at| lanes.get(at).copied().unwrap_or(0))), ty, &[value]),
         }
     }
 
     /// The first lanes of a vector.
+    #[inline]
     pub fn truncate(&mut self, value: Value, lanes: u32) -> Value {
         if self.ty(value).lanes() == lanes { value } else { self.swizzle(value, &[0, 1, 2, 3][..lanes as usize]) }
-    }
-
-    pub fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
-        self.vector(&[scalar; 4][..lanes as usize])
     }
 
     /// Joins scalars and vectors of one component type.
@@ -207,6 +159,37 @@ impl Builder {
         if value.is_inst() {
             self.function.insts[value.index()].flags |= Flags::PRECISE;
         }
+    }
+
+    /// For a `Load` or a part of an address, which is read-only if the address is.
+    fn access(&mut self, mut inst: Inst) -> Value {
+        inst.flags |= self.function[inst.args[0]].flags & Flags::READ_ONLY;
+        if matches!(inst.op, Op::Load) && !inst.flags.contains(Flags::READ_ONLY) {
+            self.read(inst)
+        } else {
+            self.numbered(&inst)
+        }
+    }
+
+    fn emit_other(&mut self, mut inst: Inst) -> Value {
+        // Indices of one type can be merged wherever their handles meet.
+        if matches!(inst.op, Op::Handle(_) | Op::HeapHandle) && inst.args[0].is_some() {
+            inst.args[0] = self.convert(inst.args[0], Scalar::U32);
+        }
+        match inst.effect() {
+            Effect::Pure | Effect::Derivative if inst.args[3].is_list() => self.numbered_with_list(inst),
+            Effect::Pure | Effect::Derivative => self.numbered(&inst),
+            Effect::Read => self.read(inst),
+            Effect::Write => self.write(inst),
+            Effect::Control | Effect::Unique => self.append(inst),
+        }
+    }
+
+    #[inline(never)]
+    fn new_constant(&mut self, hash: u32, constant: &Constant) -> Value {
+        let value = self.function.add_constant(*constant);
+        self.constants.insert(hash, value);
+        value
     }
 
     #[inline]

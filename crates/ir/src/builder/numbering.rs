@@ -1,30 +1,28 @@
 //! Finds the earlier instruction that has the value of a new one, reads of memory included.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
-use rustc_hash::{FxBuildHasher, FxHasher};
+use prismc_abi::{ElementId, ResourceId};
 
 use super::Builder;
-use crate::{Flags, Function, Inst, Op, Step, Value};
+use super::table::mix;
+use crate::{Flags, Function, Inst, Op, Step, Value, VariableId};
 
 /// How many writes a read looks back across.
 const WRITES_SEARCHED: usize = 32;
 
 impl Builder {
     /// For an instruction that depends on its operands alone, none of them a list.
-    #[inline]
-    pub(super) fn numbered(&mut self, inst: Inst) -> Value {
-        let hash = hash(&inst);
-        match self.numbers.find(hash, |old| is_same(&self.function[old], &inst)) {
+    pub(super) fn numbered(&mut self, inst: &Inst) -> Value {
+        let hash = hash(inst);
+        match self.numbers.find(hash, |old| is_same(&self.function[old], inst)) {
             Some(old) => old,
-            None => self.append_numbered(hash, inst),
+            None => self.append_numbered(hash, *inst),
         }
     }
 
     pub(super) fn numbered_with_list(&mut self, inst: Inst) -> Value {
         let function = &self.function;
         let (head, list) = split_list(function, &inst);
-        let hash = FxBuildHasher.hash_one((hash(&head), list)) as u32;
+        let hash = list.iter().fold(hash(&head), |hash, item| mix(hash.into(), item.bits().into(), 0));
         let old = self.numbers.find(hash, |old| split_list(function, &function[old]) == (head, list));
         old.unwrap_or_else(|| self.append_numbered(hash, inst))
     }
@@ -32,10 +30,10 @@ impl Builder {
     /// For a read of something that may change.
     pub(super) fn read(&mut self, inst: Inst) -> Value {
         let (function, hash) = (&self.function, hash(&inst));
-        let is_stored = |old: &Inst| old.op == Op::Store && inst.op == Op::Load && old.args[0] == inst.args[0];
+        let is_stored = |old: &Inst| matches!((old.op, inst.op), (Op::Store, Op::Load)) && old.args[0] == inst.args[0];
         let old = self.numbers.find(hash, |old| is_same(&function[old], &inst) || is_stored(&function[old]));
         match old.filter(|&old| self.is_unchanged_since(old, &inst)) {
-            Some(old) if function[old].op == Op::Store => function[old].args[1],
+            Some(old) if matches!(function[old].op, Op::Store) => function[old].args[1],
             Some(old) => old,
             None => self.append_numbered(hash, inst),
         }
@@ -45,7 +43,8 @@ impl Builder {
         let value = self.append(inst);
         self.writes.push(value);
         // A buffer drops a write that is out of bounds, so only a variable is sure to give back what was stored.
-        if inst.op == Op::Store && matches!(self.function[self.function.root(inst.args[0])].op, Op::Variable(_)) {
+        if matches!(inst.op, Op::Store) && matches!(self.function[self.function.root(inst.args[0])].op, Op::Variable(_))
+        {
             self.numbers.insert(hash(&Inst::new(Op::Load, self.ty(inst.args[1]), &inst.args[..1])), value);
         }
         value
@@ -56,7 +55,7 @@ impl Builder {
         self.numbers.insert(hash(&self.function[value]), value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_numbered(&mut self, hash: u32, inst: Inst) -> Value {
         let value = self.append(inst);
         self.numbers.insert(hash, value);
@@ -98,14 +97,17 @@ impl Builder {
     }
 }
 
-#[inline]
+/// Few operations share their operands, so of the operation only what varies most is hashed.
+#[inline(always)]
 fn hash(inst: &Inst) -> u32 {
     let [a, b, c, d] = inst.args.map(|arg| u64::from(arg.bits()));
-    let mut hasher = FxHasher::default();
-    inst.op.hash(&mut hasher);
-    hasher.write_u64(a << 32 | b);
-    hasher.write_u64(c << 32 | d);
-    hasher.finish() as u32
+    let detail = match inst.op {
+        Op::Member(number) | Op::SpecialisationConstant(number) => number,
+        Op::Handle(ResourceId(number)) | Op::Variable(VariableId(number)) | Op::Interface(ElementId(number)) => number,
+        Op::Extract(lane) => lane.into(),
+        _ => 0,
+    };
+    mix(a | b << 32, c | d << 32, detail)
 }
 
 #[inline]

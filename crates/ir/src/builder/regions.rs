@@ -48,8 +48,8 @@ impl Builder {
         let mut fact = (Value::NONE, false);
         match op {
             Op::If(_) => {
-                let opposite = self.operands_of(operand, Op::Unary(UnaryOp::Not));
-                fact = opposite.map_or((operand, true), |args| (args[0], false));
+                let opposite = self.unary_operand(operand, UnaryOp::Not);
+                fact = opposite.map_or((operand, true), |opposite| (opposite, false));
             }
             // A later trip may follow any write in the loop.
             Op::Loop(_) => self.writes.push(opening),
@@ -76,7 +76,7 @@ impl Builder {
     pub fn edge(&mut self, op: Op, target: Region) {
         let edge = Value::of_inst(self.function.insts.len());
         let open = &mut self.open[target.0 as usize];
-        let previous = std::mem::replace(&mut open.edges[usize::from(op == Op::Continue)], edge);
+        let previous = std::mem::replace(&mut open.edges[usize::from(matches!(op, Op::Continue))], edge);
         let inst = Inst::new(op, TypeId::VOID, &[open.opening, Value::NONE, Value::NONE, previous]);
         self.append(inst);
     }
@@ -140,19 +140,10 @@ impl Builder {
 
     /// The value that an enclosing arm gives a condition.
     pub(super) fn fact(&self, condition: Value) -> Option<bool> {
-        let opposite = self.operands_of(condition, Op::Unary(UnaryOp::Not));
-        let condition = opposite.map_or(condition, |args| args[0]);
+        let opposite = self.unary_operand(condition, UnaryOp::Not);
+        let condition = opposite.unwrap_or(condition);
         let open = self.open.iter().rev().take(FACTS_SEARCHED).find(|open| open.fact.0 == condition)?;
         Some(open.fact.1 != opposite.is_some())
-    }
-
-    /// Forgets the edges from `start` on.
-    pub(super) fn forget_edges(&mut self, start: usize) {
-        for edge in self.open.iter_mut().flat_map(|open| &mut open.edges) {
-            while edge.is_some() && edge.index() >= start {
-                *edge = self.function.owner(*edge);
-            }
-        }
     }
 
     fn innermost(&self) -> &Open {
@@ -212,7 +203,7 @@ impl Builder {
             match op {
                 Op::Member(_) | Op::Element if !args[1].is_inst() => address = args[0],
                 Op::Interface(_) => return !args[0].is_inst(),
-                _ => return op == Op::Contents,
+                _ => return matches!(op, Op::Contents),
             }
         }
     }
@@ -257,7 +248,7 @@ impl Builder {
         let numbered = self.numbers.len();
         for column in 0..width {
             let first = carried[column];
-            let is_outer = !first.is_inst() || first.index() < inner && self.function[first].op != Op::Nop;
+            let is_outer = !first.is_inst() || first.index() < inner && !matches!(self.function[first].op, Op::Nop);
             if is_outer && (1..rows).all(|row| carried[row * width + column] == first) {
                 self.columns.push(Column { value: first, handle: Value::NONE });
                 continue;
@@ -288,9 +279,9 @@ impl Builder {
     fn handles_to_indices(&mut self, marker: Value, start: usize) -> Value {
         let function = &self.function;
         let column = &mut self.cells[start..];
-        if function[marker].op == Op::End {
+        if matches!(function[marker].op, Op::End) {
             for cell in column.iter_mut() {
-                if function.inst(*cell).is_some_and(|inst| inst.op == Op::Parameter)
+                if function.inst(*cell).is_some_and(|inst| matches!(inst.op, Op::Parameter))
                     && function.owner(*cell) == function.owner(marker)
                     && function.is_unchanged(*cell)
                 {
@@ -302,7 +293,7 @@ impl Builder {
         let Some(any) = present.clone().next().filter(|&any| !function[any].ty.is_numeric()) else {
             return Value::NONE;
         };
-        let is_assigned = |cell: &Value| function[*cell].op != Op::Nop;
+        let is_assigned = |cell: &Value| !matches!(function[*cell].op, Op::Nop);
         let handle = present.find(is_assigned).unwrap_or(any);
         if is_assigned(&handle) {
             let mut assigned = column.iter().filter(|cell| cell.is_inst() && is_assigned(cell));
@@ -318,7 +309,8 @@ impl Builder {
 
     /// The merged value of the column at `start` in `cells`, which is taken out unless it gets a new result.
     fn merge(&mut self, marker: Value, inner: usize, start: usize) -> Value {
-        let is_given = |cell: &Value| self.function.inst(*cell).map_or(cell.is_some(), |inst| inst.op != Op::Nop);
+        let is_given =
+            |cell: &Value| self.function.inst(*cell).map_or(cell.is_some(), |inst| !matches!(inst.op, Op::Nop));
         let mut given = self.cells[start..].iter().copied().filter(is_given);
         let first = given.next().unwrap_or(Value::NONE);
         if (!first.is_inst() || first.index() < inner) && given.all(|cell| cell == first) {

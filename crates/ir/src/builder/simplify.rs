@@ -10,14 +10,15 @@ impl Builder {
     /// For an operation that computes on scalars, vectors and matrices, or a `Select` of handles.
     pub(super) fn compute(&mut self, mut inst: Inst) -> Value {
         let known = self.fold(&inst).or_else(|| self.hoist_splat(&inst)).or_else(|| self.simplify(&mut inst));
-        known.unwrap_or_else(|| {
-            let value = self.numbered(inst);
-            if inst.ty == TypeId::BOOL {
-                self.known(value).map_or(value, |bits| self.bits(inst.ty, bits))
-            } else {
-                value
-            }
-        })
+        known.unwrap_or_else(|| self.numbered_or_known(&inst))
+    }
+
+    #[inline]
+    pub(super) fn numbered_or_known(&mut self, inst: &Inst) -> Value {
+        let length = self.function.insts.len();
+        let value = self.numbered(inst);
+        let is_old_condition = inst.ty == TypeId::BOOL && value.index() < length;
+        if is_old_condition && let Some(holds) = self.fact(value) { self.bits(inst.ty, holds.into()) } else { value }
     }
 
     /// What an operation comes to if it folds or has an identity, without ever appending the operation itself.
@@ -25,10 +26,16 @@ impl Builder {
         self.fold(&inst).or_else(|| self.simplify(&mut inst))
     }
 
-    /// The operands of `value` if `op` made it.
+    /// The operands of `value` if this operator made it.
     #[inline]
-    pub(super) fn operands_of(&self, value: Value, op: Op) -> Option<[Value; 4]> {
-        self.function.inst(value).filter(|inst| inst.op == op).map(|inst| inst.args)
+    pub(super) fn binary_operands(&self, value: Value, op: BinaryOp) -> Option<[Value; 2]> {
+        let inst = self.function.inst(value).filter(|inst| matches!(inst.op, Op::Binary(found) if found == op))?;
+        Some([inst.args[0], inst.args[1]])
+    }
+
+    #[inline]
+    pub(super) fn unary_operand(&self, value: Value, op: UnaryOp) -> Option<Value> {
+        Some(self.function.inst(value).filter(|inst| matches!(inst.op, Op::Unary(found) if found == op))?.args[0])
     }
 
     /// The bits in every lane of a constant.
@@ -46,8 +53,13 @@ impl Builder {
 
     #[inline]
     fn fold(&mut self, inst: &Inst) -> Option<Value> {
+        if inst.args.iter().any(|arg| arg.is_inst()) { None } else { self.evaluate(inst) }
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, inst: &Inst) -> Option<Value> {
         // Vulkan's `frexp` keeps the sign and Direct3D's does not.
-        if inst.args.iter().any(|arg| arg.is_inst()) || inst.op == Op::Math(Math::Mantissa) {
+        if matches!(inst.op, Op::Math(Math::Mantissa)) {
             return None;
         }
         let mut args = [Constant { ty: TypeId::VOID, lanes: [0; 4] }; 4];
@@ -61,15 +73,18 @@ impl Builder {
 
     /// Computes once what would be the same in every lane.
     #[inline]
-    fn hoist_splat(&mut self, inst: &Inst) -> Option<Value> {
+    pub(super) fn hoist_splat(&mut self, inst: &Inst) -> Option<Value> {
         let is_vector = inst.ty.is_numeric() && inst.ty.lanes() > 1;
-        if !is_vector || !inst.op.is_lanewise() || !inst.args.iter().all(|&arg| arg.is_none() || self.is_splat(arg)) {
-            return None;
-        }
-        let op = if inst.op == Op::Scale { Op::Binary(BinaryOp::Mul) } else { inst.op };
+        let is_splat = |&arg: &Value| arg.is_none() || self.is_splat(arg);
+        (is_vector && inst.op.is_lanewise() && inst.args.iter().all(is_splat)).then(|| self.compute_one_lane(inst))
+    }
+
+    #[inline(never)]
+    fn compute_one_lane(&mut self, inst: &Inst) -> Value {
+        let op = if matches!(inst.op, Op::Scale) { Op::Binary(BinaryOp::Mul) } else { inst.op };
         let args = inst.args.map(|arg| if arg.is_none() { arg } else { self.lane(arg, 0) });
         let scalar = self.op(op, TypeId::of_scalar(inst.ty.scalar()), &args);
-        Some(self.splat(scalar, inst.ty.lanes()))
+        self.splat(scalar, inst.ty.lanes())
     }
 
     #[inline]
@@ -77,7 +92,6 @@ impl Builder {
         let [a, b, c, _] = inst.args;
         match inst.op {
             Op::Unary(op) => self.simplify_unary(op, a),
-            Op::Binary(op) => self.simplify_binary(op, inst),
             Op::Scale if b.is_constant() => {
                 let factor = self.splat(b, inst.ty.lanes());
                 Some(self.binary(BinaryOp::Mul, a, factor))
@@ -87,7 +101,7 @@ impl Builder {
             Op::Convert => self.simplify_conversion(inst.ty, a),
             Op::Bitcast => self.simplify_bitcast(inst.ty, a),
             Op::Math(math) => self.simplify_math(math, inst),
-            Op::NonUniform => self.operands_of(a, Op::NonUniform).map(|_| a),
+            Op::NonUniform => matches!(self.function[a].op, Op::NonUniform).then_some(a),
             Op::ExtractDynamic => self.known_lane(a, b).map(|lane| self.lane(a, lane.into())),
             Op::InsertDynamic => self.known_lane(a, c).map(|lane| self.op(Op::Insert(lane), inst.ty, &[a, b])),
             _ => None,
@@ -113,10 +127,17 @@ impl Builder {
             let condition = self.lane(condition, 0);
             return Some(self.select(condition, yes, no));
         }
-        if let Some([opposite, ..]) = self.operands_of(condition, Op::Unary(UnaryOp::Not)) {
+        if let Some(opposite) = self.unary_operand(condition, UnaryOp::Not) {
             return Some(self.select(opposite, no, yes));
         }
-        let nested = |choice| self.operands_of(choice, Op::Select).filter(|args| args[0] == condition);
+        let nested = |choice| {
+            Some(
+                self.function
+                    .inst(choice)
+                    .filter(|inst| matches!(inst.op, Op::Select) && inst.args[0] == condition)?
+                    .args,
+            )
+        };
         if let Some([_, yes, ..]) = nested(yes) {
             return Some(self.select(condition, yes, no));
         }
@@ -203,14 +224,14 @@ impl Builder {
         match math {
             MatMul | Transpose | Determinant => self.simplify_matrix(math, inst),
             Min | Max if a == b => Some(a),
-            Min if inner.op == Op::Math(Max) && is_unit_range(inner.args[1], b) => {
+            Min if matches!(inner.op, Op::Math(Max)) && is_unit_range(inner.args[1], b) => {
                 Some(self.math(Saturate, &inner.args[..1]))
             }
-            Max if inner.op == Op::Math(Saturate) && is_number(b, 0.0) => Some(a),
+            Max if matches!(inner.op, Op::Math(Saturate)) && is_number(b, 0.0) => Some(a),
             Clamp if is_unit_range(b, c) => Some(self.math(Saturate, &[a])),
             Abs if ty.scalar().is_integer() && !ty.scalar().is_signed() => Some(a),
-            Abs if inner.op == Op::Unary(UnaryOp::Negate) => Some(self.math(Abs, &inner.args[..1])),
-            Abs | Saturate if inner.op == inst.op || inner.op == Op::Math(Saturate) => Some(a),
+            Abs if matches!(inner.op, Op::Unary(UnaryOp::Negate)) => Some(self.math(Abs, &inner.args[..1])),
+            Abs | Saturate if matches!(inner.op, Op::Math(inner) if inner == math || inner == Saturate) => Some(a),
             Floor | Ceil | Trunc | Round if matches!(inner.op, Op::Math(Floor | Ceil | Trunc | Round)) => Some(a),
             Any | All if self.is_splat(a) => Some(self.lane(a, 0)),
             // Shaders rely on these for a negative base.
@@ -245,7 +266,9 @@ impl Builder {
 
     fn simplify_matrix(&mut self, math: Math, inst: &Inst) -> Option<Value> {
         let [left, right, ..] = inst.args;
-        let transposed = |value| self.operands_of(value, Op::Math(Math::Transpose)).map(|args| args[0]);
+        let transposed = |value| {
+            Some(self.function.inst(value).filter(|inst| matches!(inst.op, Op::Math(Math::Transpose)))?.args[0])
+        };
         match (math, transposed(left), transposed(right)) {
             (Math::Transpose, Some(matrix), _) => return Some(matrix),
             (Math::MatMul, Some(matrix), _) if !inst.ty.is_matrix() => {
@@ -266,7 +289,7 @@ impl Builder {
 
     fn constant_rows(&self, value: Value) -> Option<Rows> {
         let rows = match self.function.inst(value) {
-            Some(inst) if inst.op == Op::Construct && inst.ty.is_matrix() => inst.args,
+            Some(inst) if matches!(inst.op, Op::Construct) && inst.ty.is_matrix() => inst.args,
             Some(_) => return None,
             None => [value, Value::NONE, Value::NONE, Value::NONE],
         };

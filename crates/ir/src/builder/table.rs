@@ -20,6 +20,14 @@ struct Entry {
 
 const FIRST_BUCKETS: usize = 256;
 
+/// Hashes two words and a small number by one wide multiplication. The offsets are digits of pi.
+#[inline]
+pub(super) fn mix(first: u64, second: u64, small: u32) -> u32 {
+    let product = u128::from(first ^ 0x243f_6a88_85a3_08d3) * u128::from(second ^ 0x1319_8a2e_0370_7344);
+    let folded = (product >> 64) as u64 ^ product as u64;
+    ((folded >> 32) as u32 ^ folded as u32).wrapping_add(small)
+}
+
 impl Table {
     /// Takes the same time however large the table once grew.
     pub fn clear(&mut self) {
@@ -33,7 +41,7 @@ impl Table {
     }
 
     /// The newest value with this hash that `matches`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, hash: u32, matches: impl Fn(Value) -> bool) -> Option<Value> {
         let mut link = *self.heads.get(self.bucket(hash))?;
         while let Some(entry) = self.entries.get((link as usize).wrapping_sub(1)) {
@@ -45,7 +53,7 @@ impl Table {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, hash: u32, value: Value) {
         if self.entries.len() >= self.heads.len() / 2 {
             self.grow();

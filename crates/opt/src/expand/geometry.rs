@@ -7,11 +7,11 @@ use prismc_ir::{Inst, Math, Op, Value};
 use super::Expander;
 
 impl Expander<'_> {
-    pub(super) fn geometry(&mut self, math: Math, ty: TypeId, [a, b, c, _]: [Value; 4]) -> Option<Value> {
+    pub(super) fn geometry(&mut self, math: Math, [a, b, c, _]: [Value; 4]) -> Option<Value> {
         Some(match math {
             Math::Any => self.reduce(Or, a),
             Math::All => self.reduce(And, a),
-            Math::Dot => self.sum_of_products(a, |this, at| this.builder.lane(b, at)),
+            Math::Dot => self.sum_of_products(a, b),
             Math::Cross => self.cross(a, b),
             Math::Length => self.length(a),
             Math::Distance => {
@@ -35,36 +35,12 @@ impl Expander<'_> {
                 let (is_facing, flipped) = (self.with(Less, along, 0.0), self.builder.negate(a));
                 self.builder.select(is_facing, a, flipped)
             }
-            Math::MatMul => self.product(ty, a, b),
-            Math::Transpose => self.matrix(ty, |this, column| {
-                this.vector(ty.lanes(), |this, row| {
-                    let row = this.row(a, row);
-                    this.builder.lane(row, column)
-                })
-            }),
             Math::Determinant => self.determinant(a),
             _ => return None,
         })
     }
 
-    /// Loads or stores a matrix one row at a time.
-    pub(super) fn access_rows(&mut self, access: Inst) -> Option<Value> {
-        let [address, stored, ..] = access.args;
-        let ty = if access.op == Op::Load { access.ty } else { self.builder.ty(stored) };
-        if !ty.is_matrix() {
-            return None;
-        }
-        let rows = self.parts(ty.shape().rows(), |this, at| {
-            let index = this.builder.uint(at);
-            let place = this.builder.op(Op::Element, row_type(this.builder.ty(address)), &[address, index]);
-            let (ty, row) =
-                if stored.is_none() { (row_type(ty), stored) } else { (TypeId::VOID, this.row(stored, at)) };
-            this.builder.emit(Inst::new(access.op, ty, &[place, row]).with(access.flags))
-        });
-        Some(if stored.is_none() { self.builder.op(Op::Construct, ty, &rows) } else { rows[0] })
-    }
-
-    pub(super) fn dot(&mut self, left: Value, right: Value) -> Value {
+    fn dot(&mut self, left: Value, right: Value) -> Value {
         let ty = self.builder.ty(left);
         if ty.lanes() == 1 {
             return self.mul(left, right);
@@ -72,7 +48,7 @@ impl Expander<'_> {
         self.emit(Inst::new(Op::Math(Math::Dot), TypeId::of_scalar(ty.scalar()), &[left, right]))
     }
 
-    pub(super) fn reduce(&mut self, op: BinaryOp, vector: Value) -> Value {
+    fn reduce(&mut self, op: BinaryOp, vector: Value) -> Value {
         let first = self.builder.lane(vector, 0);
         (1..self.builder.ty(vector).lanes()).fold(first, |so_far, at| {
             let lane = self.builder.lane(vector, at);
@@ -85,12 +61,10 @@ impl Expander<'_> {
         self.mul(vector, factor)
     }
 
-    /// The sum of each term times its lane of `weights`.
-    fn sum_of_products(&mut self, weights: Value, term: impl Fn(&mut Self, u32) -> Value) -> Value {
-        (0..self.builder.ty(weights).lanes()).fold(Value::NONE, |sum, at| {
-            let (term, weight) = (term(self, at), self.builder.lane(weights, at));
-            let weight = self.widen(weight, term);
-            if sum.is_none() { self.mul(term, weight) } else { self.math(Math::Mad, &[term, weight, sum]) }
+    fn sum_of_products(&mut self, left: Value, right: Value) -> Value {
+        (0..self.builder.ty(left).lanes()).fold(Value::NONE, |sum, at| {
+            let (left, right) = (self.builder.lane(left, at), self.builder.lane(right, at));
+            if sum.is_none() { self.mul(left, right) } else { self.math(Math::Mad, &[left, right, sum]) }
         })
     }
 
@@ -130,29 +104,8 @@ impl Expander<'_> {
     }
 
     fn row(&mut self, matrix: Value, row: u32) -> Value {
-        self.builder.op(Op::Extract(row as u8), row_type(self.builder.ty(matrix)), &[matrix])
-    }
-
-    fn matrix(&mut self, ty: TypeId, row: impl FnMut(&mut Self, u32) -> Value) -> Value {
-        let rows = self.parts(ty.shape().rows(), row);
-        self.builder.op(Op::Construct, ty, &rows)
-    }
-
-    fn product(&mut self, ty: TypeId, left: Value, right: Value) -> Value {
-        let times_right = |this: &mut Self, vector| this.sum_of_products(vector, |this, at| this.row(right, at));
-        if ty.is_matrix() {
-            self.matrix(ty, |this, at| {
-                let row = this.row(left, at);
-                times_right(this, row)
-            })
-        } else if self.builder.ty(right).is_matrix() {
-            times_right(self, left)
-        } else {
-            self.vector(ty.lanes(), |this, at| {
-                let row = this.row(left, at);
-                this.dot(row, right)
-            })
-        }
+        let ty = self.builder.ty(matrix);
+        self.builder.op(Op::Extract(row as u8), TypeId::of_lanes(ty.scalar(), ty.lanes()), &[matrix])
     }
 
     fn determinant(&mut self, matrix: Value) -> Value {
@@ -175,8 +128,4 @@ impl Expander<'_> {
             }
         }
     }
-}
-
-fn row_type(matrix: TypeId) -> TypeId {
-    TypeId::of_lanes(matrix.scalar(), matrix.lanes())
 }

@@ -19,12 +19,11 @@ impl Expander<'_> {
     #[inline]
     pub fn emit(&mut self, inst: Inst) -> Value {
         let expanded = match inst.op {
-            Op::Binary(_) | Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic
-                if self.target.expands(inst.op, self.builder.ty(inst.args[0])) =>
+            Op::Binary(BinaryOp::Rem) | Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic
+                if (self.target.lacks)(inst.op, self.builder.ty(inst.args[0])) =>
             {
                 self.expand(inst)
             }
-            Op::Load | Op::Store if !self.target.has_matrices => self.access_rows(inst),
             _ => None,
         };
         expanded.unwrap_or_else(|| self.builder.emit(inst))
@@ -39,7 +38,7 @@ impl Expander<'_> {
         match inst.op {
             Op::Math(math) => self
                 .function(math, inst.ty, inst.args)
-                .or_else(|| self.geometry(math, inst.ty, inst.args))
+                .or_else(|| self.geometry(math, inst.args))
                 .or_else(|| self.bit_function(math, inst.ty, inst.args)),
             Op::Binary(BinaryOp::Rem) => {
                 // A product with the reciprocal can fall just short of a whole quotient.

@@ -64,7 +64,7 @@ impl Walk<'_> {
             }
             self.state.builder.span = old.spans[position];
             let value = Value::of_inst(position);
-            if old[value].op.effect() == Effect::Control && old[value].op != Op::Nop {
+            if old[value].op.effect() == Effect::Control && !matches!(old[value].op, Op::Nop) {
                 position = self.control(value);
             } else {
                 self.state.values[position] = self.copy(value);

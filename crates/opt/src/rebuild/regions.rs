@@ -36,8 +36,11 @@ pub enum Kind {
 impl Walk<'_> {
     pub(super) fn control(&mut self, value: Value) -> usize {
         let inst = self.old[value];
-        let operand =
-            if inst.op.is_terminator() || inst.op == Op::Parameter { Value::NONE } else { self.operand(inst.args[0]) };
+        let operand = if inst.op.is_terminator() || matches!(inst.op, Op::Parameter) {
+            Value::NONE
+        } else {
+            self.operand(inst.args[0])
+        };
         match inst.op {
             Op::If(_) => return self.open_if(value, operand),
             Op::Switch(_) if let Some(selector) = self.state.builder.known(operand) => {

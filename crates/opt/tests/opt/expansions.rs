@@ -17,14 +17,14 @@ const BARE: Target = Target {
     lacks: |op, ty| {
         use Math::*;
         match op {
-            Op::Math(math) => {
-                !matches!(math, Abs | Min | Max | Saturate | Trunc | Sqrt | Rsqrt | Exp2 | Log2 | Sin | Cos)
-            }
+            Op::Math(math) => !matches!(
+                math,
+                Abs | Min | Max | Saturate | Trunc | Sqrt | Rsqrt | Exp2 | Log2 | Sin | Cos | MatMul | Transpose
+            ),
             Op::Binary(op) => op == BinaryOp::Rem && ty.scalar().is_float(),
             _ => true,
         }
     },
-    has_matrices: false,
     multiplies_powers: true,
     ..NATIVE
 };

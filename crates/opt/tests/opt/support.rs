@@ -10,7 +10,7 @@ use prismc_opt::{Exits, Optimiser, Target};
 use crate::program::CELLS;
 
 pub const NATIVE: Target =
-    Target { lacks: |_, _| false, has_matrices: true, multiplies_powers: false, exits: Exits::SingleLevelOrContinue };
+    Target { lacks: |_, _| false, multiplies_powers: false, exits: Exits::SingleLevelOrContinue };
 
 /// Two local arrays, and resources named `a` and `b`.
 pub struct Fixture {
@@ -100,6 +100,6 @@ fn has_promised_form(function: &Function, target: &Target) -> bool {
         }
         Op::Result | Op::Parameter | Op::Select | Op::Nop => inst.ty.is_numeric(),
         Op::Math(_) | Op::Binary(_) if (target.lacks)(inst.op, function.ty(inst.args[0])) => false,
-        op => target.has_matrices || op.is_address() || !inst.ty.is_matrix(),
+        _ => true,
     })
 }
