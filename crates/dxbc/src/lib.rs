@@ -32,7 +32,7 @@ use crate::program::Program;
 
 /// The form in which a [`Writer`] takes functions.
 pub const TARGET: Target =
-    Target { lacks: select::lacks, has_matrices: true, multiplies_powers: true, exits: Exits::SingleLevel };
+    Target { lacks: select::lacks, multiplies_powers: true, exits: Exits::SingleLevel };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
