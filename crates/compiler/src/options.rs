@@ -150,6 +150,7 @@ impl Options {
             legacy_macro_expansion: language.legacy_macro_expansion || language.fxc,
             angled_includes_search_locally: language.fxc,
             ignore_line_directives: language.ignore_line_directives,
+            undefined_calls_are_zero: language.fxc && language.legacy,
         };
         let predefined = (!language.fxc).then_some(predefined);
         prismc_pp::Options {

@@ -251,8 +251,18 @@ impl Lowerer<'_> {
     }
 
     fn load(&mut self, ty: TypeId, address: Value) -> Value {
+        if !self.are_vertices_read_only() && self.is_mesh_output(address) {
+            self.error("write-only", self.ir.span, "a mesh shader cannot read its outputs")
+                .help("keep a copy in a local");
+        }
         let flags = self.ir.function[address].flags & Flags::READ_ONLY;
         self.ir.emit(Inst::new(Op::Load, ty, &[address]).with(flags))
+    }
+
+    #[cold]
+    fn is_mesh_output(&self, address: Value) -> bool {
+        let root = &self.ir.function[self.ir.function.root(address)];
+        matches!(root.op, Op::Interface(_)) && !root.flags.contains(Flags::READ_ONLY)
     }
 
     fn read_texel(&mut self, ty: TypeId, handle: Value, coordinates: Value) -> Value {

@@ -116,14 +116,10 @@ impl Lowerer<'_> {
 
     /// A payload must be up to date when the callee ends the invocation, and a mesh output cannot be read.
     fn is_payload_or_output(&self, place: Place) -> bool {
-        let Location::Memory(mut address) = place.at else { return true };
-        loop {
-            let inst = &self.ir.function[address];
-            match inst.op {
-                Op::Member(_) | Op::Element => address = inst.args[0],
-                Op::Variable(variable) => return self.module.variables[variable].space != Space::GroupShared,
-                op => return matches!(op, Op::Interface(_)),
-            }
+        let Location::Memory(address) = place.at else { return true };
+        match self.ir.function[self.ir.function.root(address)].op {
+            Op::Variable(variable) => self.module.variables[variable].space != Space::GroupShared,
+            op => matches!(op, Op::Interface(_)),
         }
     }
 

@@ -11,6 +11,9 @@ impl Run<'_> {
     /// A malformed condition is reported and counts as false.
     pub(crate) fn condition(&mut self, directive: Directive) -> Step<bool> {
         self.with_expanded_operands(directive, |run, start| {
+            if run.options.dialect.undefined_calls_are_zero {
+                run.drop_undefined_arguments(start);
+            }
             let end = run.file_token(directive.end - 1).span();
             let mut parser = Parser { tokens: &run.output.tokens[start..], interner: run.interner, end, depth: 0 };
             Ok(parser.whole().unwrap_or_else(|(span, message)| {
@@ -18,6 +21,23 @@ impl Run<'_> {
                 false
             }))
         })
+    }
+
+    /// Takes `(...)` away after each name that is left in the expanded condition at `start`.
+    fn drop_undefined_arguments(&mut self, start: usize) {
+        let (mut depth, mut previous) = (0, Token::EOF);
+        for token in self.output.tokens.split_off(start) {
+            if depth == 0 && token.kind == TokenKind::LParen && previous.kind == TokenKind::Ident {
+                let message = format!("`{}` is not a macro, so this call counts as 0", previous.text(self.interner));
+                self.output.diagnostics.warning("undefined-macro", previous.span(), message);
+                depth = 1;
+            } else if depth > 0 {
+                depth += i32::from(token.kind == TokenKind::LParen) - i32::from(token.kind == TokenKind::RParen);
+            } else {
+                self.output.tokens.push(token);
+            }
+            previous = token;
+        }
     }
 
     /// Reads the operand of `defined` and appends `true` or `false` to the output.

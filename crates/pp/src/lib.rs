@@ -68,6 +68,8 @@ pub struct Dialect {
     /// As FXC: `#include <name>` searches beside the including files too.
     pub angled_includes_search_locally: bool,
     pub ignore_line_directives: bool,
+    /// As MonoGame's effect compiler: a call of an undefined macro in a condition is 0, with a warning.
+    pub undefined_calls_are_zero: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

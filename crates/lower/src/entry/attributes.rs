@@ -1,6 +1,6 @@
 //! What a stage requires of an entry point's attributes and of its interface as a whole.
 
-use prismc_abi::{Element, Stage, SystemValue};
+use prismc_abi::{Element, Interpolation, Side, Stage, SystemValue};
 use prismc_ir::EntryPoint;
 
 use crate::lowerer::Lowerer;
@@ -43,6 +43,10 @@ impl Lowerer<'_> {
             self.error("entry-parameter", entry.span, format!("a {} shader needs {missing}", entry.stage.name()));
         }
         for (position, element) in elements.iter().enumerate() {
+            self.check_interpolation(element);
+            if self.options.targets_spirv {
+                self.check_vulkan_attributes(element);
+            }
             let earlier = elements[..position]
                 .iter()
                 .filter(|other| (other.side, other.stream) == (element.side, element.stream));
@@ -59,6 +63,19 @@ impl Lowerer<'_> {
                     format!("there are at most {MOST_CLIP_AND_CULL_DISTANCES} clip and cull distances in all");
                 self.error("invalid-semantic", element.span, message);
             }
+        }
+    }
+
+    fn check_interpolation(&mut self, element: &Element) {
+        let is_interpolated = (self.stage, element.side) == (Stage::Pixel, Side::Input)
+            && element.system_value.is_none()
+            && !element.interpolation.is_empty()
+            && !element.interpolation.contains(Interpolation::FLAT);
+        if is_interpolated
+            && self.types.underlying(self.types.innermost(element.ty).0).is_some_and(|ty| !ty.scalar.is_float())
+        {
+            self.error("interpolation", element.span, "an integer or a `bool` cannot be interpolated")
+                .help("write `nointerpolation`, or nothing");
         }
     }
 

@@ -5,6 +5,7 @@ mod legacy;
 mod parameters;
 mod semantics;
 mod signature;
+mod vulkan;
 
 use prismc_abi::{ElementId, Stage, TypeId};
 use prismc_base::IdVec;

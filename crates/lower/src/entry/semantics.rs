@@ -136,6 +136,7 @@ impl Lowerer<'_> {
         };
         let needed_model = match value {
             StartVertexLocation | StartInstanceLocation => ShaderModel(6, 8),
+            ShadingRate => ShaderModel(6, 4),
             _ => ShaderModel(0, 0),
         };
         let most_index = match value {
@@ -145,6 +146,8 @@ impl Lowerer<'_> {
         };
         if is_float && (!numeric.scalar.is_float() || numeric.scalar == Scalar::F64) {
             Some("must be of type `float`".to_owned())
+        } else if value == InnerCoverage && !numeric.scalar.is_integer() {
+            Some("must be of type `uint`".to_owned())
         } else if components > most {
             Some(format!("has at most {most} component{}", if most == 1 { "" } else { "s" }))
         } else if element.index > most_index {

@@ -87,6 +87,11 @@ impl Lowerer<'_> {
         }
         for (position, parameter) in function.parameters().enumerate() {
             let variable = &self.program.variables[parameter];
+            if matches!(variable.storage, Storage::Parameter(_, Role::Payload))
+                && signature.ports.iter().any(|(_, port)| matches!(port, Port::Memory(Space::MeshPayload)))
+            {
+                self.error("entry-parameter", variable.span, "a mesh shader takes one payload");
+            }
             let port = match entry.stage.is_ray_tracing() {
                 true => self.ray_port(position, variable),
                 false => self.port(entry, variable, has_outputs.then_some(outputs), main),

@@ -27,7 +27,7 @@ impl Parser<'_> {
         if !is_sampler || !self.samples_by_function() {
             return Ok(());
         }
-        let named = match states.filter(|_| self.options.legacy) {
+        let named = match states.filter(|_| self.options.legacy && innermost == self.program.resources[sampler].ty) {
             Some(at) => self.elsewhere(ScopeId::GLOBAL, at, Self::texture_state)?,
             None => None,
         };

@@ -78,6 +78,14 @@ impl Parser<'_> {
         if self.is(T::Eq) && self.peek(2).kind == T::LBrace && self.is_word(self.peek(1).symbol, "sampler_state") {
             self.seek(self.at + 2);
         }
+        // An array's list of blocks.
+        if self.is(T::Eq)
+            && self.peek(1).kind == T::LBrace
+            && self.peek(3).kind == T::LBrace
+            && self.is_word(self.peek(2).symbol, "sampler_state")
+        {
+            self.advance();
+        }
         if !self.is(T::LBrace) {
             return Ok(None);
         }

@@ -147,6 +147,14 @@ impl Parser<'_> {
             match parser.text(word.symbol).to_ascii_lowercase().as_str() {
                 "null" => Ok(Shaders::new()),
                 "asm" => bail!(parser, "unsupported", word.span(), "shaders in assembly are not supported"),
+                "bindinterfaces" => {
+                    bail!(
+                        parser,
+                        "unsupported",
+                        word.span(),
+                        "`BindInterfaces` is not supported; pass the choice as a `uniform` argument"
+                    )
+                }
                 "compile" => parser.compilation(false),
                 "compileshader" => parser.compilation(true),
                 "constructgswithso" => parser.streaming_shader(),

@@ -63,9 +63,23 @@ impl Parser<'_> {
         (0..count).map(number).collect::<Option<_>>().map(Value::Numbers)
     }
 
-    /// Reads `{ state; ... }`.
+    /// Reads `{ state; ... }`, or a list of such blocks for an array, whose states are then named `[n].State`.
     pub(super) fn state_block(&mut self) -> Parsed<Vec<State>> {
+        if self.peek(1).kind == T::LBrace || self.is_word(self.peek(1).symbol, "sampler_state") {
+            return self.nested(Self::state_list);
+        }
         Ok(self.assignments()?.iter().map(|assignment| self.state(assignment)).collect())
+    }
+
+    fn state_list(&mut self) -> Parsed<Vec<State>> {
+        let (mut states, mut element) = (Vec::new(), 0);
+        while (element == 0 && self.eat(T::LBrace) || self.eat(T::Comma)) && !self.is(T::RBrace) {
+            self.eat(T::Ident);
+            let named = |state: State| State { name: format!("[{element}].{}", state.name), ..state };
+            states.extend(self.state_block()?.into_iter().map(named));
+            element += 1;
+        }
+        self.expect(T::RBrace).map(|()| states)
     }
 
     pub(super) fn assignments(&mut self) -> Parsed<Vec<Assignment>> {
