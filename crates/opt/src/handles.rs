@@ -3,10 +3,9 @@
 use prismc_abi::Declarations;
 use prismc_base::Diagnostics;
 use prismc_ir::{Function, Op, Value};
-use rustc_hash::FxHashSet;
 
 /// The direct handles that can reach a handle.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Unassigned,
     /// All are of the same resource as this one.
@@ -14,33 +13,47 @@ pub enum Origin {
     Two(Value, Value),
 }
 
-pub fn origin(function: &Function, handle: Value) -> Origin {
-    let (mut origin, mut seen, mut pending) = (Origin::Unassigned, FxHashSet::default(), vec![handle]);
-    while let Some(value) = pending.pop() {
-        let Some(inst) = function.inst(value).filter(|_| seen.insert(value)) else { continue };
-        match (inst.op, origin) {
-            (Op::Nop, _) => {}
-            (Op::Result | Op::Parameter, _) => pending.extend(function.incoming(value)),
-            (Op::Select, _) => pending.extend(&inst.args[1..3]),
-            (_, Origin::One(first)) if !function[first].is_same_resource(inst) => {
-                return Origin::Two(first.min(value), first.max(value));
-            }
-            _ => origin = Origin::One(value),
+/// The origin of each live handle, by instruction. An origin changes twice at most, which bounds the work.
+pub fn origins(function: &Function) -> Vec<Origin> {
+    let mut flows = Vec::new();
+    for merge in live(function).filter(|&value| is_indirect(function, value)) {
+        match function[merge].op {
+            Op::Select => flows.extend(function[merge].args[1..3].iter().map(|&source| (source, merge))),
+            Op::Nop => {}
+            _ => flows.extend(function.incoming(merge).filter(|source| source.is_inst()).map(|source| (source, merge))),
         }
     }
-    origin
+    flows.sort_unstable();
+    let mut origins = vec![Origin::Unassigned; function.insts.len()];
+    let mut changed: Vec<_> =
+        flows.iter().map(|flow| flow.0).filter(|&source| !is_indirect(function, source)).collect();
+    changed.dedup();
+    changed.iter().for_each(|&direct| origins[direct.index()] = Origin::One(direct));
+    while let Some(source) = changed.pop() {
+        let onward = flows[flows.partition_point(|flow| flow.0 < source)..].iter().take_while(|flow| flow.0 == source);
+        for &(_, merge) in onward {
+            let joined = match (origins[merge.index()], origins[source.index()]) {
+                (Origin::One(old), Origin::One(new))
+                    if old != new && !function[old].is_same_resource(&function[new]) =>
+                {
+                    Origin::Two(old.min(new), old.max(new))
+                }
+                (old @ Origin::Two(..), _) | (old @ Origin::One(_), Origin::One(_)) => old,
+                (_, new) => new,
+            };
+            if std::mem::replace(&mut origins[merge.index()], joined) != joined {
+                changed.push(merge);
+            }
+        }
+    }
+    origins
 }
 
 /// Reports the first use of a handle that is not direct.
 pub fn report(function: &Function, declarations: Declarations<'_>, diagnostics: &mut Diagnostics) {
-    let is_indirect = |value: &Value| {
-        let is_merge = |op| matches!(op, Op::Nop | Op::Result | Op::Parameter | Op::Select);
-        function.inst(*value).is_some_and(|inst| is_merge(inst.op) && !inst.ty.is_numeric())
-    };
-    let users = (0..function.insts.len()).filter(|&index| function.live[index] != 0).map(Value::of_inst);
-    let mut users = users.filter(|user| !is_indirect(user) && !function[*user].op.is_terminator());
+    let mut users = live(function).filter(|&user| !is_indirect(function, user) && !function[user].op.is_terminator());
     let (user, handle) = users
-        .find_map(|user| Some((user, function.operands(user).find(is_indirect)?)))
+        .find_map(|user| Some((user, function.operands(user).find(|&operand| is_indirect(function, operand))?)))
         .expect("what is live has a user");
     let span = |value: Value| function.spans[value.index()];
     let name = |value: Value| match function[value].op {
@@ -48,7 +61,7 @@ pub fn report(function: &Function, declarations: Declarations<'_>, diagnostics: 
         Op::HeapHandle => "taken from the heap".to_owned(),
         _ => "the object made".to_owned(),
     };
-    match origin(function, handle) {
+    match origins(function)[handle.index()] {
         Origin::Unassigned => {
             diagnostics.error("unassigned-resource", span(user), "this resource is used before it is assigned");
         }
@@ -65,4 +78,13 @@ pub fn report(function: &Function, declarations: Declarations<'_>, diagnostics: 
                 .help("use each resource in its own branch, or put both in one array and choose the index");
         }
     }
+}
+
+fn live(function: &Function) -> impl Iterator<Item = Value> {
+    (0..function.insts.len()).filter(|&index| function.live[index] != 0).map(Value::of_inst)
+}
+
+fn is_indirect(function: &Function, value: Value) -> bool {
+    let is_merge = |op| matches!(op, Op::Nop | Op::Result | Op::Parameter | Op::Select);
+    function.inst(value).is_some_and(|inst| is_merge(inst.op) && !inst.ty.is_numeric())
 }

@@ -83,7 +83,8 @@ impl Optimiser {
                 if !findings.needs_rebuild || rebuilds == MOST_REBUILDS {
                     break findings;
                 }
-                self.rebuilder.run(function, &self.liveness.parents, target);
+                let origins = if findings.has_indirect_handle { handles::origins(function) } else { Vec::new() };
+                self.rebuilder.run(function, &self.liveness.parents, &origins, target);
                 rebuilds += 1;
             };
             if findings.has_non_uniform {

@@ -12,6 +12,7 @@ use self::exits::{Edge, Plan};
 use self::regions::Frame;
 use crate::Target;
 use crate::expand::Expander;
+use crate::handles::Origin;
 
 #[derive(Default)]
 pub struct Rebuilder {
@@ -33,12 +34,13 @@ struct Walk<'a> {
     state: &'a mut Rebuilder,
     old: &'a Function,
     parents: &'a [Value],
+    origins: &'a [Origin],
     target: &'a Target,
 }
 
 impl Rebuilder {
-    /// Replaces `function`, whose liveness is known and gave these `parents`.
-    pub fn run(&mut self, function: &mut Function, parents: &[Value], target: &Target) {
+    /// Replaces `function`, whose liveness is known and gave these `parents`. It needs `origins` if it merges handles.
+    pub fn run(&mut self, function: &mut Function, parents: &[Value], origins: &[Origin], target: &Target) {
         self.builder.reset();
         self.builder.function.is_strict = function.is_strict;
         self.values.resize(function.insts.len(), Value::NONE);
@@ -48,7 +50,7 @@ impl Rebuilder {
         self.plans.resize(function.insts.len(), Plan::Undecided);
         self.edges.clear();
         self.carried.clear();
-        Walk { state: self, old: function, parents, target }.run();
+        Walk { state: self, old: function, parents, origins, target }.run();
         std::mem::swap(function, &mut self.builder.function);
     }
 }

@@ -5,7 +5,7 @@ use prismc_ir::{Flags, Function, Hint, Inst, Op, Region, Value};
 use super::exits::{Edge, Plan};
 use super::{Walk, live_results};
 use crate::Exits;
-use crate::handles::{self, Origin};
+use crate::handles::Origin;
 
 /// An open region of the new function.
 #[derive(Clone, Copy)]
@@ -187,7 +187,7 @@ impl Walk<'_> {
         }
         for ((_, parameter), &new) in live_results(old, opening).zip(&state.merged) {
             let value = &mut state.values[parameter.index()];
-            if let Some(handle) = sole_resource(old, parameter) {
+            if let Some(handle) = sole_resource(old, self.origins, parameter) {
                 *value = state.builder.op(handle.op, handle.ty, &[new]);
             } else if new.is_some() {
                 *value = new;
@@ -197,7 +197,7 @@ impl Walk<'_> {
 
     /// What a loop carries for a parameter that has this new value: itself, a handle's index, or nothing.
     fn carried_part(&self, parameter: Value, value: Value) -> Option<Value> {
-        match sole_resource(self.old, parameter) {
+        match sole_resource(self.old, self.origins, parameter) {
             _ if self.old.is_unchanged(parameter) => None,
             Some(handle) if handle.args[0].is_none() => None,
             Some(_) => Some(self.state.builder.function.inst(value).map_or(value, |handle| handle.args[0])),
@@ -227,7 +227,7 @@ impl Walk<'_> {
         // The handles that stand for parameters were made in the body, which has closed.
         for (_, parameter) in live_results(self.old, self.old.owner(marker)) {
             let handle = &mut state.values[parameter.index()];
-            if sole_resource(self.old, parameter).is_some() {
+            if sole_resource(self.old, self.origins, parameter).is_some() {
                 *handle = state.builder.emit(state.builder.function[*handle]);
             }
         }
@@ -278,10 +278,10 @@ impl Walk<'_> {
 }
 
 /// A handle that stands for all that a changing parameter can be, but for the index.
-fn sole_resource(function: &Function, parameter: Value) -> Option<&Inst> {
+fn sole_resource<'a>(function: &'a Function, origins: &[Origin], parameter: Value) -> Option<&'a Inst> {
     if function[parameter].ty.is_numeric() || function.is_unchanged(parameter) {
         return None;
     }
-    let Origin::One(handle) = handles::origin(function, parameter) else { return None };
+    let Origin::One(handle) = origins[parameter.index()] else { return None };
     Some(&function[handle]).filter(|handle| handle.op != Op::NewRayQuery)
 }
