@@ -2,7 +2,7 @@
 
 use prismc_base::Id;
 use prismc_ir::{Op, Space};
-use prismc_sema::tree::{ExprId, FunctionId, Passing, Storage, VariableId};
+use prismc_sema::tree::{ExprId, ExprKind, FunctionId, Passing, Program, Storage, VariableId};
 use smallvec::SmallVec;
 
 use crate::flow::Jumps;
@@ -13,7 +13,7 @@ use crate::usage::passing;
 struct Argument {
     parameter: VariableId,
     passing: Passing,
-    /// The frozen value of an `in` argument; otherwise where the argument is.
+    /// The frozen value of an `in` argument that is not lent; otherwise where the argument is.
     place: Place,
     /// What an `inout` argument held when its turn came, if it is to be copied.
     value: Option<Place>,
@@ -26,10 +26,11 @@ impl Lowerer<'_> {
         let callee = &program.functions[function];
         // No parameter is bound until all arguments are known, as one of them may call the same function.
         let mut passed = SmallVec::<[Argument; 6]>::new();
-        for (parameter, &argument) in callee.parameters().zip(arguments) {
+        for (position, (parameter, &argument)) in callee.parameters().zip(arguments).enumerate() {
             let passing = passing(program, self.types, parameter);
-            let place = if passing == Passing::In { self.eval(argument) } else { self.place(argument) };
-            passed.push(Argument { parameter, passing, place, value: None, is_reference: false });
+            let is_frozen = passing == Passing::In && !self.can_lend(function, parameter, &arguments[position..]);
+            let place = if is_frozen { self.eval(argument) } else { self.place(argument) };
+            passed.push(Argument { parameter, passing, place, value: None, is_reference: !is_frozen });
         }
         self.ir.span = span;
         for position in 0..passed.len() {
@@ -79,6 +80,25 @@ impl Lowerer<'_> {
         result
     }
 
+    /// Whether the first of `arguments` is a local array in memory that cannot change before the call ends, and so
+    /// need not be copied to its `in` parameter.
+    fn can_lend(&self, function: FunctionId, parameter: VariableId, arguments: &[ExprId]) -> bool {
+        let program = self.program;
+        let is_local = |variable: VariableId| {
+            matches!(program.variables[variable].storage, Storage::Local | Storage::Parameter(..))
+        };
+        let is_in_local_memory = |variable: VariableId| {
+            let place = self.bindings[variable.index()];
+            matches!(place.at, Location::Memory(_)) && place.owner.is_some_and(is_local) && !self.is_frozen(place)
+        };
+        self.types.as_array(program.variables[parameter].ty).is_some()
+            && matches!(named(program, arguments[0]), Some(ExprKind::Variable(root)) if is_local(root) && is_in_local_memory(root))
+            && !self.usage.is_written(parameter)
+            && !self.usage.has_precise
+            && program.functions[function].parameters().all(|other| passing(program, self.types, other) == Passing::In)
+            && arguments.iter().all(|&argument| named(program, argument).is_some())
+    }
+
     /// Parameters are copied in and out, but a reference does the same for less wherever nothing could tell.
     /// It is also the only way to reach `this`, or shared memory that the callee changes in place.
     fn is_passed_by_reference(&mut self, function: FunctionId, passed: &[Argument], position: usize) -> bool {
@@ -93,7 +113,7 @@ impl Lowerer<'_> {
                 | Location::Interface(..)
         );
         match passing {
-            Passing::In => false,
+            Passing::In => passed[position].is_reference,
             Passing::Reference if !self.usage.is_written(parameter) => is_plain,
             _ if !is_addressable || self.is_frozen(place.whole()) => false,
             Passing::Reference => is_plain,
@@ -154,4 +174,12 @@ impl Lowerer<'_> {
             }
         }
     }
+}
+
+/// The variable or constant that an expression is, or is a field of.
+fn named(program: &Program, mut expr: ExprId) -> Option<ExprKind> {
+    while let ExprKind::Field(whole, _) = program.exprs[expr].kind {
+        expr = whole;
+    }
+    Some(program.exprs[expr].kind).filter(|kind| matches!(kind, ExprKind::Variable(_) | ExprKind::Constant(_)))
 }

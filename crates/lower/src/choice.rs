@@ -100,10 +100,16 @@ impl Lowerer<'_> {
         if candidates.len() > LONGEST_CHAIN && self.move_to_memory(place) {
             return self.unknown(ty);
         }
-        candidates[..candidates.len() - 1].iter().enumerate().rfold(last, |later, (position, &candidate)| {
-            let is_chosen = self.is_selected(selector, position);
-            self.ir.select(is_chosen, candidate, later)
-        })
+        let chosen =
+            candidates[..candidates.len() - 1].iter().enumerate().rfold(last, |later, (position, &candidate)| {
+                let is_chosen = self.is_selected(selector, position);
+                self.ir.select(is_chosen, candidate, later)
+            });
+        // No target chooses between resources at run time, so the index has to become a constant.
+        if !ty.is_numeric() && matches!(self.ir.function[chosen].op, Op::Select) {
+            self.unroll_next_time();
+        }
+        chosen
     }
 
     fn is_selected(&mut self, selector: Value, position: usize) -> Value {

@@ -44,16 +44,16 @@ impl Lowerer<'_> {
     /// it one, the next walk does that; otherwise this is an error about `what`.
     pub fn require_constant(&mut self, value: Value, span: Span, what: &str) -> Option<u64> {
         let known = self.ir.known(value);
-        if known.is_none() {
-            let untried = self.rolled_loops.iter().rev().find(|id| !self.decisions.unrolled.contains_key(id));
-            match untried.filter(|_| !self.decisions.is_final) {
-                Some(&id) => self.decide_unrolling(id, true),
-                None => {
-                    _ = self.error("not-constant", span, format!("{what} must be known when the shader is compiled"))
-                }
-            }
+        if known.is_none() && !self.unroll_next_time() {
+            self.error("not-constant", span, format!("{what} must be known when the shader is compiled"));
         }
         known
+    }
+
+    /// Has the next walk unroll the innermost loop around this point that has not been tried, if there is one.
+    pub fn unroll_next_time(&mut self) -> bool {
+        let untried = self.rolled_loops.iter().rev().find(|id| !self.decisions.unrolled.contains_key(id));
+        untried.copied().filter(|_| !self.decisions.is_final).map(|id| self.decide_unrolling(id, true)).is_some()
     }
 
     /// `do { ... } while (false)`, as macros write it.
