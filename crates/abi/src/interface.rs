@@ -4,6 +4,7 @@ use std::fmt;
 
 use prismc_base::{Interner, Span, Symbol, define_id};
 
+use crate::inline_spirv::AnnotationId;
 use crate::{Interpolation, Stage, TypeId};
 
 define_id! {
@@ -36,6 +37,7 @@ pub struct Element {
     pub blend_index: Option<u8>,
     /// The text of `[[vk::builtin]]`.
     pub built_in: Option<Symbol>,
+    pub spirv: Option<AnnotationId>,
     pub span: Span,
 }
 

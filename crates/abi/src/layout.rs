@@ -161,6 +161,9 @@ impl Layouts {
         match types.get(ty) {
             Type::Numeric(_) => rule.numeric(ty),
             Type::Enum { scalar, .. } => rule.numeric(TypeId::of_scalar(scalar)),
+            Type::Spirv(at) => {
+                types.spirv.extent(at).map_or(NOTHING, |(size, align)| Layout { size, align, stride: 0 })
+            }
             Type::Array { .. } if !takes_space(types, ty) => NOTHING,
             Type::Array { element, length } => rule.array(self.of(types, element, rule), length),
             Type::Struct(id) => self.of_struct(types, id, rule).0,
@@ -264,7 +267,10 @@ impl Layouts {
 /// Whether a member is data rather than an object or an array of them.
 pub fn takes_space(types: &Types, ty: TypeId) -> bool {
     ty.is_numeric()
-        || matches!(types.get(types.innermost(ty).0), Type::Numeric(_) | Type::Enum { .. } | Type::Struct(_))
+        || matches!(
+            types.get(types.innermost(ty).0),
+            Type::Numeric(_) | Type::Enum { .. } | Type::Struct(_) | Type::Spirv(_)
+        )
 }
 
 fn ends_in_min_precision(types: &Types, mut ty: TypeId) -> bool {

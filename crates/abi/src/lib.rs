@@ -7,6 +7,7 @@ use prismc_base::{IdVec, Interner};
 
 pub mod arithmetic;
 pub mod effect;
+pub mod inline_spirv;
 mod interface;
 pub mod layout;
 mod numeric;

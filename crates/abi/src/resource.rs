@@ -3,6 +3,7 @@
 use prismc_base::{Span, Symbol, define_id};
 
 use crate::TypeId;
+use crate::inline_spirv::AnnotationId;
 
 define_id! {
     /// Ids follow declaration order, which automatic bindings depend on.
@@ -28,6 +29,7 @@ pub struct Resource {
     pub image_format: Option<Symbol>,
     /// For a sampler, the texture that `tex2D` and its kin read through it.
     pub texture: Option<ResourceId>,
+    pub spirv: Option<AnnotationId>,
 }
 
 bitflags::bitflags! {
@@ -89,6 +91,7 @@ impl Resource {
             input_attachment,
             image_format,
             texture: None,
+            spirv: None,
         }
     }
 }

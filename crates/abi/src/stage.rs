@@ -2,6 +2,8 @@
 
 use prismc_base::{Span, Symbol};
 
+use crate::inline_spirv::AnnotationId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     Vertex,
@@ -132,6 +134,8 @@ pub struct Qualifiers {
     pub blend_index: Option<u8>,
     /// The text of `[[vk::builtin]]`.
     pub built_in: Option<Symbol>,
+    /// The `vk::ext_*` attributes.
+    pub spirv: Option<AnnotationId>,
 }
 
 impl Stage {

@@ -5,6 +5,7 @@ use std::fmt;
 use prismc_base::{IdVec, Interner, Span, Symbol, define_id};
 use rustc_hash::FxHashMap;
 
+use crate::inline_spirv::InlineSpirv;
 use crate::{Access, Numeric, Object, ObjectKind, Qualifiers, Scalar, Shape};
 
 /// A type. Numeric types have fixed ids, which are taken apart without the table.
@@ -34,6 +35,8 @@ pub enum Type {
         scalar: Scalar,
     },
     Object(Object),
+    /// A position in [`Types::spirv`].
+    Spirv(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +86,7 @@ pub struct BitField {
 #[derive(Clone, Debug, Default)]
 pub struct Types {
     pub structs: IdVec<StructId, Struct>,
+    pub spirv: InlineSpirv,
     interned: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
 }
@@ -229,6 +233,7 @@ impl fmt::Debug for TypeId {
 impl Types {
     pub fn clear(&mut self) {
         self.structs.clear();
+        self.spirv.clear();
         self.interned.clear();
         self.ids.clear();
     }
@@ -323,6 +328,7 @@ impl Types {
             Type::Void => "void".to_owned(),
             Type::Error => "{unknown}".to_owned(),
             Type::String => "string".to_owned(),
+            Type::Spirv(_) => "vk::SpirvType".to_owned(),
             Type::Numeric(numeric) => numeric.to_string(),
             Type::Struct(id) => symbols.text(self.structs[id].name).to_owned(),
             Type::Enum { name, .. } => symbols.text(name).to_owned(),

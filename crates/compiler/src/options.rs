@@ -168,6 +168,7 @@ impl Options {
         prismc_lower::Options {
             shader_model: self.model_or_newest(),
             targets_spirv: self.target == Target::Spirv,
+            row_major_bytes: self.target == Target::Spirv && self.spirv.legacy_buffer_matrix_order,
             device_layout: self.spirv.layout.storage(),
             ieee_strict: self.strict_ieee,
             keeps_loops: self.skip_optimisation,

@@ -31,8 +31,7 @@ use crate::format::token::{LENGTH_SHIFT, MODEL_4_1, MODEL_5_0, MODEL_5_1, STAGES
 use crate::program::Program;
 
 /// The form in which a [`Writer`] takes functions.
-pub const TARGET: Target =
-    Target { lacks: select::lacks, multiplies_powers: true, exits: Exits::SingleLevel };
+pub const TARGET: Target = Target { lacks: select::lacks, multiplies_powers: true, exits: Exits::SingleLevel };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {

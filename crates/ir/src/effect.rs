@@ -73,6 +73,7 @@ impl Op {
 
             Store
             | Atomic(_)
+            | Spirv(_)
             | WriteTexel
             | WriteFeedback(_)
             | IncrementCounter

@@ -1,5 +1,6 @@
 //! What a writer is given: entry points and the memory that they use.
 
+use prismc_abi::inline_spirv::AnnotationId;
 use prismc_abi::{Element, ElementId, InputPrimitive, Stage, StageAttributes, TypeId};
 use prismc_base::{IdVec, Span, Symbol, define_id};
 
@@ -16,6 +17,8 @@ pub struct Module {
     /// Dead ones included: a writer declares those that live instructions name.
     pub variables: IdVec<VariableId, Variable>,
     pub specialisation_constants: Vec<SpecialisationConstant>,
+    /// The inline SPIR-V whose capabilities, extensions and modes are needed, in order of the entry point's position.
+    pub requirements: Vec<(u32, AnnotationId)>,
 }
 
 /// An entry point with every call inlined.
@@ -69,6 +72,8 @@ pub enum Space {
     /// The parameter of one `CallShader`.
     CallableData,
     IncomingCallableData,
+    /// Where its inline SPIR-V says.
+    Vulkan(AnnotationId),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! The operations. Operands are listed in brackets; `?` marks one that may be [`Value::NONE`](crate::Value::NONE).
 
 use prismc_abi::arithmetic::{BinaryOp, UnaryOp};
+use prismc_abi::inline_spirv::AnnotationId;
 use prismc_abi::{ElementId, ResourceId};
 use prismc_base::Symbol;
 
@@ -181,6 +182,9 @@ pub enum Op {
     Printf(Symbol),
     /// (constant scope)
     ReadClock,
+    /// (list of operands, masks, address for the result?) An instruction of inline SPIR-V. The masks are a `uint64_t`
+    /// constant: its low half marks literal operands, and its high half addresses that stand for their contents.
+    Spirv(AnnotationId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -152,7 +152,7 @@ impl Verifier<'_> {
             Op::Math(Math::Clamp | Math::Mad | Math::Fma | Math::Lerp | Math::SmoothStep) => [a, b, c] == [ty; 3],
             Op::Math(Math::Dot) => a == b && ty == lane_of(a),
             Op::Member(_) | Op::Element | Op::Load | Op::Atomic(_) => is_address(inst.args[0]),
-            Op::Store => is_address(inst.args[0]) && b.is_numeric() && !is_address(inst.args[1]),
+            Op::Store => is_address(inst.args[0]) && (b.is_numeric() || b == a) && !is_address(inst.args[1]),
             _ => true,
         };
         require(fits, "has operands of the wrong types")

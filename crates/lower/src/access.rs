@@ -105,7 +105,7 @@ impl Lowerer<'_> {
                 self.write_chosen(target, first, choice, leaves);
             }
             (Part::Whole, Location::Texel(handle, coordinates)) => {
-                let sample = self.default_sample(handle, false);
+                let (coordinates, sample) = self.split_sample(handle, coordinates);
                 self.ir.effect(Op::WriteTexel, &[handle, coordinates, leaves[0], sample]);
             }
             (Part::Whole, _) if self.is_frozen(target) => {
@@ -267,17 +267,21 @@ impl Lowerer<'_> {
 
     fn read_texel(&mut self, ty: TypeId, handle: Value, coordinates: Value) -> Value {
         let is_read_only = self.types.object(self.ir.ty(handle)).is_some_and(|object| !object.is_writable());
-        let level = self.default_sample(handle, is_read_only);
+        let (coordinates, level) = self.split_sample(handle, coordinates);
         let read = Inst::new(Op::ReadTexel, TypeId::of_lanes(ty.scalar(), 4), &[handle, coordinates, level]);
         let texel = self.ir.emit(if is_read_only { read.with(Flags::READ_ONLY) } else { read });
         self.ir.truncate(texel, ty.lanes())
     }
 
-    /// The mip level or sample that `[]` means, where the resource takes one.
-    fn default_sample(&mut self, handle: Value, is_read_only: bool) -> Value {
-        let kind = self.types.object(self.ir.ty(handle)).expect("a handle is an object").kind;
+    /// The coordinates of a texel, and its mip level or sample where the resource takes one.
+    fn split_sample(&mut self, handle: Value, place: Value) -> (Value, Value) {
+        let object = self.types.object(self.ir.ty(handle)).expect("a handle is an object");
+        let (kind, is_read_only) = (object.kind, !object.is_writable());
+        if self.ir.ty(place).lanes() > kind.coordinates() {
+            return (self.ir.truncate(place, kind.coordinates()), self.ir.lane(place, kind.coordinates()));
+        }
         let takes_one = kind.is_multisampled() || is_read_only && kind != prismc_abi::ObjectKind::Buffer;
-        if takes_one { self.ir.uint(0) } else { Value::NONE }
+        (place, if takes_one { self.ir.uint(0) } else { Value::NONE })
     }
 
     fn read_lanes(&mut self, whole: Place, lanes: &[u8]) -> Value {

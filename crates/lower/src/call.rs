@@ -52,6 +52,7 @@ impl Lowerer<'_> {
     /// Lowers the body of a function whose parameters are bound, and returns its frozen result.
     pub fn run(&mut self, id: FunctionId) -> Place {
         let function = &self.program.functions[id];
+        self.require(function.result_qualifiers.spirv);
         let returns_early = self.usage.function(id).returns_early;
         let leaves = if returns_early { self.leaves.count(self.types, function.result) } else { 0 };
         if !self.afford(1 + leaves as usize) {

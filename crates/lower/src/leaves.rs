@@ -20,6 +20,7 @@ pub struct Split {
     pub has_object: bool,
     pub has_array: bool,
     pub has_precise: bool,
+    pub has_spirv: bool,
 }
 
 impl Leaves {
@@ -61,6 +62,7 @@ impl Leaves {
             match types.get(ty) {
                 Type::Struct(_) => self.learn_struct(types, ty),
                 Type::Object(_) => Split { count: 1, has_object: true, ..Split::default() },
+                Type::Spirv(_) => Split { count: 1, has_spirv: true, ..Split::default() },
                 Type::Enum { .. } => Split { count: 1, ..Split::default() },
                 _ => Split::default(),
             }
@@ -82,6 +84,7 @@ impl Leaves {
             self.offsets[at] = whole.count;
             whole.count = whole.count.saturating_add(part.count);
             whole.has_object |= part.has_object;
+            whole.has_spirv |= part.has_spirv;
             whole.has_array |= part.has_array;
             whole.has_precise |= part.has_precise || field.qualifiers.precise;
         }
@@ -108,6 +111,7 @@ pub fn leaf_type(types: &Types, ty: TypeId) -> Option<TypeId> {
     match types.get(ty) {
         Type::Enum { scalar, .. } => Some(TypeId::of_scalar(scalar.at_run_time())),
         Type::Object(object) if !object.kind.is_patch() => Some(ty),
+        Type::Spirv(_) => Some(ty),
         _ => None,
     }
 }

@@ -35,6 +35,8 @@ pub struct Options {
     pub targets_spirv: bool,
     /// Of what `vk::RawBufferLoad` reads: that of storage buffers.
     pub device_layout: Rule,
+    /// Whether every matrix in a byte-address buffer is row-major.
+    pub row_major_bytes: bool,
     /// Treats every value as `precise` as far as identities go (`-Gis`).
     pub ieee_strict: bool,
     /// Unrolls a loop only where the shader needs a constant, whatever its attribute says (`-Od`).

@@ -96,6 +96,7 @@ impl<'a> Lowerer<'a> {
             scratch.spare_functions.extend(entry.patch_constants);
         }
         module.variables.clear();
+        module.requirements.clear();
         module.specialisation_constants.clear();
         scratch.leaves.clear();
         scratch.texture_types.clear();

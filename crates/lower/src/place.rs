@@ -42,7 +42,7 @@ pub enum Location {
     Vertices(ElementId),
     /// A struct, or an array of them, of stage inputs or outputs; with its vertex, if it has one.
     Interface(ElementId, Value),
-    /// A texture or a typed buffer, and coordinates.
+    /// A texture or a typed buffer, and coordinates; one more lane is the mip level or the sample.
     Texel(Value, Value),
 }
 
@@ -223,6 +223,9 @@ impl Lowerer<'_> {
                 self.address(lane)
             }
             (Location::Texel(handle, coordinates), _) if place.whole().ty.lanes() == 1 => {
+                self.types
+                    .object(self.ir.ty(handle))
+                    .filter(|it| it.kind.coordinates() == self.ir.ty(coordinates).lanes())?;
                 Some(self.ir.op(Op::TexelAddress, leaf_type(self.types, place.ty)?, &[handle, coordinates]))
             }
             _ => None,

@@ -31,6 +31,9 @@ impl Lowerer<'_> {
     pub fn bind(&mut self, id: VariableId, value: Option<Place>) {
         let (variable, is_assigned) = (&self.program.variables[id], self.usage.is_written(id));
         let (ty, split) = (variable.ty, self.leaves.split(self.types, variable.ty));
+        if (split.has_spirv || variable.qualifiers.spirv.is_some()) && self.bind_spirv(id, value) {
+            return;
+        }
         let is_in_memory = split.has_array && !split.has_object && is_assigned && split.count > MOST_SLOTS
             || !self.decisions.in_memory.is_empty() && self.decisions.in_memory.contains(&id);
         let place = match value {
@@ -82,7 +85,11 @@ impl Lowerer<'_> {
                     let zero = self.temporary(variable.ty, &leaves);
                     self.bind(id, Some(zero));
                 }
-                (Storage::Static | Storage::StaticLocal, _) if self.usage.is_written(id) => self.bind(id, None),
+                (Storage::Static | Storage::StaticLocal, _)
+                    if self.usage.is_written(id) || variable.qualifiers.spirv.is_some() =>
+                {
+                    self.bind(id, None)
+                }
                 (Storage::Static | Storage::StaticLocal, _) => self.bindings[id.index()] = Place::VOID,
                 _ => {
                     let uniform = self.external(id);
@@ -164,6 +171,7 @@ impl Lowerer<'_> {
     fn external(&mut self, id: VariableId) -> Place {
         let variable = &self.program.variables[id];
         let (name, span, ty) = (variable.name, variable.span, variable.ty);
+        self.require(variable.qualifiers.spirv);
         match variable.storage {
             Storage::Resource(resource) => self.resource(resource, ty, Value::NONE),
             Storage::Uniform { block, field } => {
@@ -174,7 +182,8 @@ impl Lowerer<'_> {
                 self.field(contents, field)
             }
             Storage::GroupShared => {
-                let declare = || ir::Variable { name, span, ty, space: Space::GroupShared, contents: Vec::new() };
+                let space = variable.qualifiers.spirv.map_or(Space::GroupShared, Space::Vulkan);
+                let declare = || ir::Variable { name, span, ty, space, contents: Vec::new() };
                 let shared = *self.shared.entry(id).or_insert_with(|| self.module.variables.push(declare()));
                 if !self.stage.has_thread_groups() {
                     let message = format!("a {} shader has no group-shared memory", self.stage.name());

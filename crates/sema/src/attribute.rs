@@ -1,6 +1,7 @@
 //! Attributes in single or double square brackets.
 
 use prismc_abi::arithmetic::to_float;
+use prismc_abi::inline_spirv::AnnotationId;
 use prismc_abi::{
     DepthTests, Domain, Partitioning, Qualifiers, Resource, ResourceFlags, Scalar, Stage, StageAttributes, Topology,
     TypeId, VulkanBinding,
@@ -8,6 +9,7 @@ use prismc_abi::{
 use prismc_base::{Span, Symbol, TokenKind as T};
 use smallvec::SmallVec;
 
+use crate::inline_spirv::last_annotation;
 use crate::parser::{Parsed, Parser};
 use crate::tree::{BranchHint, ExprId, ExprKind, LoopHint};
 
@@ -48,6 +50,7 @@ pub(crate) enum Attribute {
     ConstantId(u32),
 
     RayPayload,
+    Spirv(AnnotationId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,9 +67,9 @@ pub(crate) enum Subject {
 }
 
 /// An attribute as written.
-struct Call {
-    span: Span,
-    arguments: SmallVec<[ExprId; 3]>,
+pub(crate) struct Call {
+    pub span: Span,
+    pub arguments: SmallVec<[ExprId; 3]>,
 }
 
 impl Attribute {
@@ -80,6 +83,7 @@ impl Attribute {
             Offset(_) => matches!(subject, Field | Global),
             ImageFormat(_) => matches!(subject, Field | Global | Parameter | Subject::Local),
             Binding(_) | CounterBinding(_) | InputAttachment(_) | Flag(_) | ConstantId(_) => subject == Global,
+            Spirv(_) => !matches!(subject, Subject::Loop | Subject::Branch | Subject::Struct),
             RayPayload => subject == Subject::Struct,
             _ => subject == Function,
         }
@@ -90,6 +94,7 @@ impl Attribute {
             Self::Location(location) => qualifiers.location = Some(location),
             Self::BlendIndex(index) => qualifiers.blend_index = Some(index),
             Self::BuiltIn(name) => qualifiers.built_in = Some(name),
+            Self::Spirv(id) => qualifiers.spirv = Some(id),
             Self::Offset(offset) => qualifiers.vulkan_offset = Some(offset),
             _ => {}
         }
@@ -101,6 +106,7 @@ impl Attribute {
             Self::CounterBinding(binding) => resource.counter_binding = Some(binding),
             Self::InputAttachment(index) => resource.input_attachment = Some(index),
             Self::ImageFormat(format) => resource.image_format = Some(format),
+            Self::Spirv(id) => resource.spirv = Some(id),
             Self::Flag(flag) => resource.flags |= flag,
             _ => {}
         }
@@ -153,7 +159,8 @@ impl Parser<'_> {
         self.advance();
         let is_double = self.eat(T::LBracket);
         while !self.is(T::RBracket) {
-            attributes.extend(self.attribute()?);
+            let attribute = self.attribute(last_annotation(attributes).map(|(id, _)| id))?;
+            attributes.extend(attribute);
             if !self.eat(T::Comma) {
                 break;
             }
@@ -165,7 +172,7 @@ impl Parser<'_> {
     }
 
     /// Yields nothing for an attribute that is ignored.
-    fn attribute(&mut self) -> Parsed<Option<(Attribute, Span)>> {
+    fn attribute(&mut self, earlier: Option<AnnotationId>) -> Parsed<Option<(Attribute, Span)>> {
         let first = self.word_token("an attribute")?;
         let is_scoped = self.eat(T::ColonColon);
         let name = if is_scoped { self.word_token("an attribute")?.symbol } else { first.symbol };
@@ -184,9 +191,9 @@ impl Parser<'_> {
         }
         call.span = self.span_from(first.span());
         let attribute = match (is_foreign, is_vulkan) {
-            (true, true) => return Ok(None),
+            (true, true) => return Ok(self.foreign_spirv_attribute(&lowered, call.span).zip(Some(call.span))),
             (true, false) => None,
-            (false, true) => self.vulkan_attribute(&lowered, &call)?,
+            (false, true) => self.vulkan_attribute(&lowered, &call, earlier)?,
             (false, false) => self.hlsl_attribute(&lowered, &call)?,
         };
         if attribute.is_none() {
@@ -258,7 +265,12 @@ impl Parser<'_> {
         }))
     }
 
-    fn vulkan_attribute(&mut self, name: &[u8], call: &Call) -> Parsed<Option<Attribute>> {
+    fn vulkan_attribute(
+        &mut self,
+        name: &[u8],
+        call: &Call,
+        earlier: Option<AnnotationId>,
+    ) -> Parsed<Option<Attribute>> {
         use {Attribute as A, DepthTests as D};
         Ok(Some(match name {
             b"binding" => {
@@ -285,10 +297,7 @@ impl Parser<'_> {
             b"stencil_ref_unchanged_back" => A::Tests(D::STENCIL_UNCHANGED_BACK),
             b"stencil_ref_greater_equal_back" => A::Tests(D::STENCIL_GREATER_EQUAL_BACK),
             b"stencil_ref_less_equal_back" => A::Tests(D::STENCIL_LESS_EQUAL_BACK),
-            _ if name.starts_with(b"ext_") || name == b"spvexecutionmode" => {
-                bail!(self, "unsupported", call.span, "inline SPIR-V is not supported")
-            }
-            _ => return Ok(None),
+            _ => return self.spirv_attribute(name, call, earlier),
         }))
     }
 
@@ -319,7 +328,7 @@ impl Parser<'_> {
     }
 
     /// Those left out are 0.
-    fn integers<const N: usize>(&mut self, call: &Call, least: usize) -> Parsed<[u32; N]> {
+    pub fn integers<const N: usize>(&mut self, call: &Call, least: usize) -> Parsed<[u32; N]> {
         self.count_arguments(call, least, N)?;
         let mut values = [0; N];
         for (value, &argument) in values.iter_mut().zip(&call.arguments) {
@@ -328,7 +337,7 @@ impl Parser<'_> {
         Ok(values)
     }
 
-    fn integer<I: TryFrom<i128>>(&mut self, call: &Call) -> Parsed<I> {
+    pub fn integer<I: TryFrom<i128>>(&mut self, call: &Call) -> Parsed<I> {
         self.count_arguments(call, 1, 1)?;
         self.bounded_constant(call.arguments[0], "the argument of an attribute")
     }
@@ -342,7 +351,7 @@ impl Parser<'_> {
         }
     }
 
-    fn string(&mut self, call: &Call) -> Parsed<Symbol> {
+    pub fn string(&mut self, call: &Call) -> Parsed<Symbol> {
         self.count_arguments(call, 1, 1)?;
         match self.program.exprs[call.arguments[0]].kind {
             ExprKind::String(text) => Ok(text),

@@ -146,6 +146,11 @@ impl Parser<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Parsed<ExprId> {
+        if self.program.functions[function].result_qualifiers.spirv.is_some()
+            && let Some(call) = self.spirv_call(function, arguments, span)?
+        {
+            return Ok(call);
+        }
         let (mut operands, mut earlier_writes) = (Operands::new(), SmallVec::<[ExprId; 2]>::new());
         operands.extend(object);
         for (index, parameter) in self.written_parameters(function).map(VariableId).enumerate() {
@@ -158,11 +163,7 @@ impl Parser<'_> {
                     earlier_writes.extend(place.map(|_| argument));
                     self.output_argument(place.unwrap_or(argument), ty)?
                 }
-                None => {
-                    let default = &self.tables.default_arguments[&(function, index as u32)];
-                    self.tables.calls.extend(&default.calls);
-                    default.value
-                }
+                None => self.default_for(function, index),
             });
         }
         let result = self.program.functions[function].result;
@@ -181,7 +182,13 @@ impl Parser<'_> {
         Ok(earlier_writes.into_iter().rfold(call, |call, write| self.after(write, call)))
     }
 
-    fn output_argument(&mut self, argument: ExprId, ty: TypeId) -> Parsed<ExprId> {
+    pub fn default_for(&mut self, function: FunctionId, index: usize) -> ExprId {
+        let default = &self.tables.default_arguments[&(function, index as u32)];
+        self.tables.calls.extend(&default.calls);
+        default.value
+    }
+
+    pub fn output_argument(&mut self, argument: ExprId, ty: TypeId) -> Parsed<ExprId> {
         self.require_place(argument)?;
         let own = self.type_of(argument);
         if self.lineage(own).any(|base| base == ty) {
@@ -229,7 +236,7 @@ impl Parser<'_> {
             Some(&[Argument::Type { ty, .. }]) => {
                 self.require_year(2018, at, "template arguments of methods");
                 self.complete(ty, at)?;
-                Some(self.orient(ty, prismc_abi::Orientation::ColumnMajor))
+                Some(self.orient(ty, self.options.orientation))
             }
             Some(_) => {
                 bail!(self, "template-arguments", at, "`{}` takes one type as its template argument", self.text(text))
@@ -291,6 +298,9 @@ impl Parser<'_> {
         arguments: &[ExprId],
         span: Span,
     ) -> Parsed<ExprId> {
+        if let builtin::Intrinsic::ExecutionMode { takes_ids } = signature.intrinsic {
+            return self.execution_mode(takes_ids, arguments, span);
+        }
         let (mut operands, mut written) = (Operands::new(), 0u16);
         operands.extend(object);
         for (&argument, &(ty, passing)) in arguments.iter().zip(&signature.parameters) {

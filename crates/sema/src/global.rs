@@ -53,6 +53,12 @@ impl Parser<'_> {
         });
         let id = if let Some((id, span)) = constant_id {
             self.specialisation_constant(variable, id, specifiers.has(M::STATIC), span)?
+        } else if (variable.qualifiers.spirv.is_some() || self.types.spirv.has_types())
+            && self.place_spirv_global(&mut variable, &head.attributes, specifiers.has(M::STATIC))?
+        {
+            self.require_length(&variable)?;
+            self.note_startup_calls(first_call);
+            self.program.variables.push(variable)
         } else if specifiers.has(M::STATIC | M::GROUPSHARED) {
             self.require_length(&variable)?;
             self.forbid_resource_attributes(&head.attributes, "a variable that the host does not bind");

@@ -23,6 +23,7 @@ mod expression;
 mod function;
 mod global;
 mod initialiser;
+mod inline_spirv;
 mod instance;
 mod measure;
 mod member;

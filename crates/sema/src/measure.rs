@@ -40,6 +40,10 @@ impl Parser<'_> {
         match self.types.get(ty) {
             Type::Numeric(numeric) => leaf(numeric.shape.components(), Holds::empty()),
             Type::Enum { .. } | Type::Error => leaf(1, Holds::empty()),
+            Type::Spirv(at) => {
+                let words = self.types.spirv.extent(at).map_or(1, |(size, align)| size.max(align).div_ceil(4));
+                Measure { parts: words, ..leaf(1, Holds::empty()) }
+            }
             Type::Void => Measure::default(),
             Type::String => leaf(1, Holds::STRINGS),
             Type::Object(object) if object.register_class().is_some() => leaf(1, Holds::OBJECTS | Holds::RESOURCES),
@@ -125,6 +129,9 @@ impl Parser<'_> {
         if let Some(numeric) = self.types.underlying(ty) {
             let bytes = numeric.scalar.bits() / 8;
             return (bytes * numeric.shape.components(), bytes);
+        }
+        if let Type::Spirv(at) = self.types.get(ty) {
+            return self.types.spirv.extent(at).unwrap_or((0, 1));
         }
         if let Some((element, length)) = self.types.as_array(ty) {
             let (size, alignment) = self.size_and_alignment(element);

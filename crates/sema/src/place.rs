@@ -2,6 +2,7 @@
 
 use prismc_base::Span;
 
+use crate::builtin::Intrinsic;
 use crate::parser::{Parsed, Parser, Reported};
 use crate::tree::{ExprId, ExprKind, Storage, VariableId};
 
@@ -41,6 +42,10 @@ impl Parser<'_> {
                         return Some(ReadOnly::RepeatedLanes);
                     }
                     base
+                }
+                ExprKind::Intrinsic { intrinsic: Intrinsic::LoadSlice, arguments, .. } => {
+                    let texture = self.types.object(self.type_of(self.program.expr_lists[arguments][0]));
+                    return texture.is_none_or(|texture| !texture.is_writable()).then_some(ReadOnly::Resource);
                 }
                 _ => return Some(ReadOnly::Temporary),
             };

@@ -42,6 +42,9 @@ impl Parser<'_> {
         {
             return Ok(Entity::of_type(self.object_type(kind, access, span)?));
         }
+        if let Some(ty) = self.spirv_type(name, span)? {
+            return Ok(Entity::of_type(ty));
+        }
         let scope = match self.text(name) {
             "CrossDeviceScope" => 0,
             "DeviceScope" => 1,

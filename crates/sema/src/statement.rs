@@ -151,6 +151,7 @@ impl Parser<'_> {
             }
         }
         self.allow_attributes(&attributes, Subject::OtherStatement);
+        self.statement_requirements(&attributes);
         self.expect(T::Semi)
     }
 

@@ -320,6 +320,7 @@ impl<'a> Emitter<'a> {
         if flags.contains(ResourceFlags::GLOBALLY_COHERENT) || object.access == Access::RasterizerOrdered {
             self.out.decorate(variable, Decoration::Coherent);
         }
+        self.decorate_inline(&[variable], resource.and_then(|resource| resource.spirv));
         if let Some(index) = resource.and_then(|resource| resource.input_attachment) {
             self.out.decorate_with(variable, Decoration::InputAttachmentIndex, index);
         }

@@ -38,6 +38,8 @@ pub struct State {
     pub interface: Vec<Id>,
     /// By variable id: the last entry point that listed it.
     pub listed: Vec<Id>,
+    /// By position among the types of inline SPIR-V.
+    pub inline_types: rustc_hash::FxHashMap<u32, Id>,
     constants: Vec<Id>,
     text: String,
 }
@@ -90,6 +92,7 @@ impl State {
         self.descriptors.clear();
         self.debug.clear();
         self.listed.clear();
+        self.inline_types.clear();
         refill(&mut self.variables, module.variables.len());
         refill(&mut self.specialisation_constants, module.specialisation_constants.len());
     }
@@ -231,11 +234,12 @@ impl<'a> Emitter<'a> {
             Op::TraceRay => self.trace_ray(inst),
             Op::ReportHit => return self.plain::<2>(Spv::ReportIntersectionKHR, inst),
             Op::CallShader => self.call_shader(inst),
-            Op::IgnoreHit => self.terminate(Spv::IgnoreIntersectionKHR, &[]),
-            Op::AcceptHitAndEndSearch => self.terminate(Spv::TerminateRayKHR, &[]),
+            Op::IgnoreHit => self.end_hit(Spv::IgnoreIntersectionKHR, Spv::IgnoreIntersectionNV),
+            Op::AcceptHitAndEndSearch => self.end_hit(Spv::TerminateRayKHR, Spv::TerminateRayNV),
             Op::NewRayQuery => return self.new_ray_query(),
             Op::RayQuery(query) => return self.ray_query(query, inst),
             Op::Printf(format) => self.printf(format, inst.args[0]),
+            Op::Spirv(annotations) => return self.inline_instruction(annotations, inst),
             Op::ReadClock => return self.needing(Capability::ShaderClockKHR, Spv::ReadClockKHR, inst),
         }
         0

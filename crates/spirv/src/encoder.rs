@@ -26,7 +26,10 @@ pub struct Section {
 pub struct Encoder {
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<&'static str>,
-    imports: Section,
+    /// Those of inline SPIR-V, which may repeat, as may the next.
+    pub other_capabilities: Vec<u32>,
+    pub other_extensions: Vec<String>,
+    pub imports: Section,
     pub entry_points: Section,
     pub modes: Section,
     pub sources: Section,
@@ -110,6 +113,8 @@ impl Encoder {
         self.capabilities.clear();
         self.capabilities.push(Capability::Shader);
         self.extensions.clear();
+        self.other_capabilities.clear();
+        self.other_extensions.clear();
         self.last_id = 0;
         self.numeric_types.clear();
         self.numeric_types.resize(TypeId::VOID.index() + 1, 0);
@@ -125,10 +130,15 @@ impl Encoder {
     pub fn finish(&mut self, environment: Environment, output: &mut Vec<u8>) {
         let version = 1 << 16 | environment.spirv_minor() << 8;
         self.header.words.extend([spirv::MAGIC_NUMBER, version, GENERATOR, self.last_id + 1, 0]);
-        for &capability in &self.capabilities {
-            self.header.emit(Spv::Capability, [capability as u32]);
+        self.other_capabilities.sort_unstable();
+        self.other_capabilities.dedup();
+        for capability in self.capabilities.iter().map(|&known| known as u32).chain(self.other_capabilities.drain(..)) {
+            self.header.emit(Spv::Capability, [capability]);
         }
-        for extension in &self.extensions {
+        self.other_extensions.sort_unstable();
+        self.other_extensions.dedup();
+        let others = self.other_extensions.iter().map(String::as_str).filter(|other| !self.extensions.contains(other));
+        for extension in self.extensions.iter().copied().chain(others) {
             self.header.emit_text(Spv::Extension, [], extension);
         }
         let has_pointers = self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses);

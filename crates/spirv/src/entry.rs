@@ -15,8 +15,9 @@ impl<'a> Emitter<'a> {
     pub fn write_module(mut self) {
         self.check_formats();
         self.describe_source();
-        for entry in &self.input.module.entry_points {
+        for (position, entry) in self.input.module.entry_points.iter().enumerate() {
             self.write_entry_point(entry);
+            self.declare_requirements(position);
         }
         // A host may set any that the source declares.
         (0..self.input.module.specialisation_constants.len()).for_each(|index| _ = self.specialisation_constant(index));

@@ -6,10 +6,13 @@ use crate::Environment;
 use crate::emitter::Emitter;
 
 pub const DEMOTE: &str = "SPV_EXT_demote_to_helper_invocation";
+const NVIDIA_RAYS: &str = "SPV_NV_ray_tracing";
 
 impl Emitter<'_> {
     /// Declares a capability with its extension, or reports that the options rule it out.
     pub fn require(&mut self, capability: Capability) {
+        let is_nvidia = capability == Capability::RayTracingKHR && self.uses_nvidia_rays();
+        let capability = if is_nvidia { Capability::RayTracingNV } else { capability };
         if self.out.capabilities.contains(&capability) {
             return;
         }
@@ -47,6 +50,11 @@ impl Emitter<'_> {
         self.options.extensions.iter().any(covers)
     }
 
+    /// The extension that came before Khronos's is used only where that one may not be.
+    pub fn uses_nvidia_rays(&self) -> bool {
+        self.is_listed(NVIDIA_RAYS) && !self.is_listed("SPV_KHR_ray_tracing")
+    }
+
     pub fn require_non_semantic(&mut self) {
         if self.options.environment < Environment::Vulkan1_3 {
             self.require_extension("SPV_KHR_non_semantic_info");
@@ -68,6 +76,9 @@ impl Emitter<'_> {
             ShaderNonUniform | RuntimeDescriptorArray => ("SPV_EXT_descriptor_indexing", since_1_2),
             PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", since_1_2),
             DenormPreserve | DenormFlushToZero => ("SPV_KHR_float_controls", Some(Environment::Vulkan1_1Spirv1_4)),
+            DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ => {
+                ("SPV_KHR_float_controls", since_1_2)
+            }
             DemoteToHelperInvocation => (DEMOTE, Some(Environment::Vulkan1_3)),
             ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", None),
             ShaderViewportMaskNV => ("SPV_NV_viewport_array2", None),
@@ -83,6 +94,7 @@ impl Emitter<'_> {
             GroupNonUniformPartitionedEXT => ("SPV_NV_shader_subgroup_partitioned", None),
             Int64ImageEXT => ("SPV_EXT_shader_image_int64", None),
             MeshShadingEXT => ("SPV_EXT_mesh_shader", None),
+            RayTracingNV => (NVIDIA_RAYS, None),
             RayTracingKHR => ("SPV_KHR_ray_tracing", None),
             RayQueryKHR => ("SPV_KHR_ray_query", None),
             ShaderClockKHR => ("SPV_KHR_shader_clock", None),

@@ -16,6 +16,7 @@ mod features;
 mod flattened;
 mod image;
 mod image_format;
+mod inline;
 mod math;
 mod memory;
 mod options;

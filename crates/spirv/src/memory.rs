@@ -8,7 +8,7 @@ use spirv::{Capability, Decoration, MemoryAccess, Op as Spv, Scope, StorageClass
 
 use crate::emitter::Emitter;
 use crate::encoder::{Id, spirv_form};
-use crate::types::{Form, Storage};
+use crate::types::{Form, Storage, Stored};
 
 /// A part of a variable.
 pub struct Place {
@@ -49,6 +49,7 @@ impl Emitter<'_> {
         let address = inst.args[0];
         let root = self.function.root(address);
         match self.function[root].op {
+            _ if !inst.ty.is_numeric() => self.load_whole(address),
             Op::RawAddress => self.load_raw(address, inst.ty, self.function.live[value.index()]),
             Op::DeviceAddress(align) => {
                 let stored = Storage::Varying.substitute(inst.ty);
@@ -67,6 +68,7 @@ impl Emitter<'_> {
     pub fn store(&mut self, address: Value, value: Value) {
         let (mut id, ty) = (self.value(value), self.function.ty(value));
         match self.function[self.function.root(address)].op {
+            _ if !ty.is_numeric() => return self.store_whole(address, value),
             Op::RawAddress => return self.store_raw(address, id, ty),
             Op::DeviceAddress(align) => {
                 let operands = [self.device_pointer(address), self.convert(id, ty, Storage::Varying.substitute(ty))];
@@ -195,6 +197,7 @@ impl Emitter<'_> {
         let variable = &self.input.module.variables[id];
         let class = match variable.space {
             Space::Local | Space::Constant => StorageClass::Function,
+            Space::Vulkan(annotations) => return self.inline_place(id, annotations),
             Space::GroupShared => StorageClass::Workgroup,
             Space::MeshPayload => StorageClass::TaskPayloadWorkgroupEXT,
             Space::RayPayload => StorageClass::RayPayloadKHR,
@@ -349,13 +352,13 @@ impl Emitter<'_> {
         id
     }
 
-    fn device_pointer(&mut self, address: Value) -> Id {
+    pub fn device_pointer(&mut self, address: Value) -> Id {
         self.require(Capability::PhysicalStorageBufferAddresses);
         let inst = &self.function[address];
-        if inst.ty.scalar().bits() == 16 {
+        let Stored { id: pointee, is_narrow } = self.stored_type(inst.ty, Storage::Varying);
+        if is_narrow {
             self.require(Capability::StorageBuffer16BitAccess);
         }
-        let pointee = self.out.numeric(Storage::Varying.substitute(inst.ty));
         let (ty, bits) = (self.out.pointer(StorageClass::PhysicalStorageBuffer, pointee), self.value(inst.args[0]));
         self.op_typed(Spv::ConvertUToPtr, ty, &[bits])
     }

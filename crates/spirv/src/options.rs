@@ -36,6 +36,8 @@ pub struct Options {
     pub preserve_interface: bool,
     /// `-fspv-use-unknown-image-format`.
     pub unknown_image_format: bool,
+    /// `-fspv-use-legacy-buffer-matrix-order`: matrices in byte-address buffers are row-major.
+    pub legacy_buffer_matrix_order: bool,
     /// `-fspv-enable-maximal-reconvergence`.
     pub maximal_reconvergence: bool,
     /// `-denorm`: whether 32-bit denormals are flushed to zero. `None` leaves it to the device.

@@ -1,9 +1,9 @@
 //! Ray tracing pipelines and ray queries.
 
 use prismc_abi::TypeId;
-use prismc_ir::{Inst, RayProperty, RayQuery, Value};
+use prismc_ir::{Inst, Op, RayProperty, RayQuery, Value};
 use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, Op as Spv, RayQueryIntersection, StorageClass};
+use spirv::{BuiltIn, Capability, Decoration, Op as Spv, RayQueryIntersection, StorageClass};
 
 use crate::emitter::Emitter;
 use crate::encoder::Id;
@@ -12,13 +12,20 @@ impl Emitter<'_> {
     pub fn trace_ray(&mut self, inst: &Inst) {
         let scene = self.object(inst.args[0]);
         let mut operands = self.list(inst.args[2]);
-        operands.push(self.pointer_to(inst.args[1]));
-        self.out.code.emit_list(Spv::TraceRayKHR, [scene], &operands);
+        operands.push(self.payload(inst.args[1]));
+        let op = if self.uses_nvidia_rays() { Spv::TraceNV } else { Spv::TraceRayKHR };
+        self.out.code.emit_list(op, [scene], &operands);
     }
 
     pub fn call_shader(&mut self, inst: &Inst) {
-        let operands = [self.value(inst.args[0]), self.pointer_to(inst.args[1])];
-        self.out.code.emit(Spv::ExecuteCallableKHR, operands);
+        let operands = [self.value(inst.args[0]), self.payload(inst.args[1])];
+        let op = if self.uses_nvidia_rays() { Spv::ExecuteCallableNV } else { Spv::ExecuteCallableKHR };
+        self.out.code.emit(op, operands);
+    }
+
+    /// Only Khronos's form ends its block.
+    pub fn end_hit(&mut self, khronos: Spv, nvidia: Spv) {
+        if self.uses_nvidia_rays() { self.out.code.emit(nvidia, []) } else { self.terminate(khronos, &[]) }
     }
 
     pub fn new_ray_query(&mut self) -> Id {
@@ -76,6 +83,14 @@ impl Emitter<'_> {
 
     pub fn list(&mut self, list: Value) -> SmallVec<[Id; 12]> {
         self.function.list(list).iter().map(|&item| self.value(item)).collect()
+    }
+
+    /// NVIDIA's instructions name a variable by its location. Each call has a variable of its own.
+    fn payload(&mut self, address: Value) -> Id {
+        let variable = self.pointer_to(address);
+        let (true, Op::Variable(id)) = (self.uses_nvidia_rays(), self.function[address].op) else { return variable };
+        self.out.decorate_with(variable, Decoration::Location, id.0);
+        self.out.uint(id.0)
     }
 
     fn query_property(&mut self, query: Id, property: RayProperty, hit: RayQueryIntersection, ty: TypeId) -> Id {

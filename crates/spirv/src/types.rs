@@ -116,6 +116,7 @@ impl Emitter<'_> {
         match self.types.get(ty) {
             Type::Numeric(_) => self.stored_numeric(ty, storage),
             Type::Enum { scalar, .. } => self.stored_numeric(TypeId::of_scalar(scalar), storage),
+            Type::Spirv(position) => Stored { id: self.inline_type(position), is_narrow: false },
             Type::Array { element, length } => self.stored_array(element, length, storage),
             Type::Struct(id) => self.state.structs.find(id, storage).unwrap_or_else(|| {
                 let stored = self.declare_struct(ty, storage, false);
@@ -156,6 +157,7 @@ impl Emitter<'_> {
                 let name = field.bit_fields.first().map_or(field.name, |bits| bits.name);
                 self.out.names.emit_text(Spv::MemberName, [id, index], self.symbols.text(name));
             }
+            self.decorate_inline(&[id, index], field.qualifiers.spirv.filter(|_| field.qualifiers.semantic.is_none()));
             if let Storage::Buffer(rule) = storage {
                 let offset = self.state.layouts.offsets(types, ty, rule)[position];
                 self.decorate_member([id, index], field.ty, rule, offset, is_read_only);

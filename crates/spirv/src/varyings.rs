@@ -1,6 +1,6 @@
 //! The variables for a stage's inputs and outputs, built-in ones included.
 
-use prismc_abi::vulkan::Locations;
+use prismc_abi::vulkan::{Locations, is_built_in};
 use prismc_abi::{Element, ElementId, Interpolation, Scalar, Side, Stage, SystemValue, Topology, TypeId};
 use prismc_base::Id as _;
 use prismc_ir::{self as ir, Inst, Interpolate, Op, Value};
@@ -128,6 +128,13 @@ impl Emitter<'_> {
             ir::BuiltIn::IsHelperLane => BuiltIn::HelperInvocation,
             ir::BuiltIn::DispatchRaysIndex => BuiltIn::LaunchIdKHR,
             ir::BuiltIn::DispatchRaysDimensions => BuiltIn::LaunchSizeKHR,
+            ir::BuiltIn::Ray(ir::RayProperty::T)
+                if self.uses_nvidia_rays()
+                    && self.entry.stage != Stage::Intersection
+                    && self.entry.stage != Stage::Miss =>
+            {
+                BuiltIn::HitTNV
+            }
             ir::BuiltIn::Ray(property) => ray_built_in(property),
         };
         self.load_built_in(built_in, ty)
@@ -240,7 +247,10 @@ impl Emitter<'_> {
     fn declare_port(&mut self, id: ElementId) -> Port {
         let element = &self.entry.elements[id];
         let (class, port) = (self.class_of(element), self.state.varyings.ports[id.index()]);
-        let Some(location) = self.state.varyings.locations.of[id.index()] else { return self.built_in_port(element) };
+        let location = self.state.varyings.locations.of[id.index()];
+        if location.is_none() && (is_built_in(self.entry.stage, element) || element.spirv.is_none()) {
+            return self.built_in_port(element);
+        }
         let stored = self.stored_type(element.ty, Storage::Varying);
         if stored.is_narrow {
             self.require(Capability::StorageInputOutput16);
@@ -252,7 +262,9 @@ impl Emitter<'_> {
         let (prefix, semantic) =
             (if class == StorageClass::Input { "in.var." } else { "out.var." }, element.spelling(self.symbols));
         self.with_text(format_args!("{prefix}{semantic}"), |out, name| out.name(variable, name));
-        self.out.decorate_with(variable, Decoration::Location, location);
+        if let Some(location) = location {
+            self.out.decorate_with(variable, Decoration::Location, location);
+        }
         if let component @ 1.. = self.state.varyings.locations.components[id.index()] {
             self.out.decorate_with(variable, Decoration::Component, component);
         }
@@ -385,12 +397,12 @@ impl Emitter<'_> {
         }
     }
 
-    fn find_built_in(&self, built_in: BuiltIn, class: StorageClass) -> Option<(Id, TypeId)> {
+    pub fn find_built_in(&self, built_in: BuiltIn, class: StorageClass) -> Option<(Id, TypeId)> {
         let mut declared = self.state.varyings.built_ins.iter();
         declared.find(|found| (found.0, found.1) == (built_in, class)).map(|found| (found.2, found.3))
     }
 
-    fn declare_built_in(&mut self, built_in: BuiltIn, class: StorageClass, pointee: Id, stored: TypeId) -> Id {
+    pub fn declare_built_in(&mut self, built_in: BuiltIn, class: StorageClass, pointee: Id, stored: TypeId) -> Id {
         let (variable, stage) = (self.out.variable(class, pointee), self.entry.stage);
         self.out.decorate_with(variable, Decoration::BuiltIn, built_in as u32);
         self.state.interface.push(variable);
@@ -415,6 +427,7 @@ impl Emitter<'_> {
     /// Decorates a variable with how its element passes between stages.
     fn qualify(&mut self, variable: Id, element: &Element) {
         let stage = self.entry.stage;
+        self.decorate_inline(&[variable], element.spirv);
         match element.side {
             Side::Patch => self.out.decorate(variable, Decoration::Patch),
             Side::Primitive if element.system_value != Some(SystemValue::PrimitiveIndices) => {

@@ -40,8 +40,11 @@ impl Locations {
         self.of.resize(elements.len(), None);
         self.components.clear();
         self.components.resize(elements.len(), 0);
+        let is_placed = |element: &Element| declarations.types.spirv.has_place_in_interface(element.spirv);
         for inputs in [true, false] {
-            let is_located = |element: &Element| element.is_input(stage) == inputs && !is_built_in(stage, element);
+            let is_located = |element: &Element| {
+                element.is_input(stage) == inputs && !is_built_in(stage, element) && !is_placed(element)
+            };
             self.order.clear();
             self.order.extend((0..elements.len()).filter(|&index| is_located(&elements[index])));
             if self.order.iter().any(|&index| elements[index].location.is_some()) {

@@ -33,6 +33,7 @@ impl Parser<'_, '_> {
             "fspv-preserve-interface" => self.spirv().preserve_interface = true,
             "fspv-flatten-resource-arrays" => self.spirv().bindings.flatten_arrays = true,
             "fspv-use-unknown-image-format" => self.spirv().unknown_image_format = true,
+            "fspv-use-legacy-buffer-matrix-order" => self.spirv().legacy_buffer_matrix_order = true,
             "fspv-enable-maximal-reconvergence" => self.spirv().maximal_reconvergence = true,
             "fvk-invert-y" => self.spirv().invert_y = true,
             "fvk-use-dx-position-w" => self.spirv().dx_position_w = true,
@@ -63,7 +64,7 @@ impl Parser<'_, '_> {
             // These steer spirv-opt, whose results prismc reaches without it.
             "fspv-reduce-load-size" | "fspv-fix-func-call-arguments" => {}
             "fspv-max-id" | "Oconfig=" => drop(self.value()?),
-            "fspv-use-legacy-buffer-matrix-order" | "fspv-use-vulkan-memory-model" | "fspv-print-all" => {
+            "fspv-use-vulkan-memory-model" | "fspv-print-all" => {
                 return Err(self.unsupported());
             }
             _ => return Ok(false),

@@ -107,8 +107,10 @@ impl Lowerer<'_> {
         let root = &function[function.root(address)];
         match root.op {
             Op::Variable(variable) => {
-                matches!(self.module.variables[variable].space, Space::GroupShared | Space::MeshPayload)
-                    && !root.flags.contains(Flags::READ_ONLY)
+                matches!(
+                    self.module.variables[variable].space,
+                    Space::GroupShared | Space::MeshPayload | Space::Vulkan(_)
+                ) && !root.flags.contains(Flags::READ_ONLY)
             }
             Op::BufferElement | Op::RawAddress | Op::TexelAddress => {
                 self.types.object(function.ty(root.args[0])).is_some_and(|object| object.is_writable())
@@ -194,6 +196,8 @@ impl Lowerer<'_> {
     ) -> bool {
         let rule = if matches!(bytes, Bytes::Device { .. }) { self.options.device_layout } else { Rule::D3dStructured };
         if let Some(numeric) = self.types.underlying(ty) {
+            let is_legacy = self.options.row_major_bytes && ty.is_matrix() && matches!(bytes, Bytes::Buffer { .. });
+            let ty = if is_legacy { ty.oriented(Orientation::RowMajor) } else { ty };
             let form = stored_form(if ty.is_numeric() { ty } else { TypeId::of_scalar(numeric.scalar) });
             let stride = if ty.is_matrix() { rule.strides(ty) } else { rule.strides(form) };
             let stride = if ty.is_row_major() { stride.row } else { stride.column };
@@ -204,6 +208,11 @@ impl Lowerer<'_> {
                 *place = self.vector_at(bytes, offset.wrapping_add(at * stride), vector);
             }
             visit(self, stored, ty);
+            return self.afford(1);
+        }
+        if leaf_type(self.types, ty).is_some() {
+            let stored = self.vector_at(bytes, offset, ty);
+            visit(self, &[stored], ty);
             return self.afford(1);
         }
         if !self.descend() {
@@ -224,7 +233,7 @@ impl Lowerer<'_> {
     }
 
     fn vector_at(&mut self, bytes: Bytes, offset: u32, ty: TypeId) -> Place {
-        let ty = TypeId::of_lanes(ty.scalar().at_run_time(), ty.lanes());
+        let ty = leaf_type(self.types, ty).expect("bytes are reached leaf by leaf");
         match bytes {
             Bytes::Buffer { handle, start, is_read_only } => {
                 let at = self.with_number(BinaryOp::Add, start, offset.into());

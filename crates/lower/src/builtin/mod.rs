@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod buffer;
+mod inline_spirv;
 mod legacy;
 mod matrix;
 mod pipeline;
@@ -45,6 +46,9 @@ impl Lowerer<'_> {
         ty: TypeId,
         span: Span,
     ) -> Place {
+        if let Intrinsic::Instruction(function) = intrinsic {
+            return self.instruction(function, arguments, written, ty, span);
+        }
         let (mut inputs, mut outputs) = (SmallVec::<[Place; 4]>::new(), SmallVec::<[Place; 2]>::new());
         for (position, &argument) in arguments.iter().enumerate() {
             let is_payload = intrinsic == Intrinsic::DispatchMesh && position + 1 == arguments.len();
@@ -101,6 +105,11 @@ impl Lowerer<'_> {
             RayQuery(query) => self.property(Op::RayQuery(query), call),
             Printf => self.printf(call),
             ReadClock => self.read_clock(call),
+            Require(annotations) => {
+                self.require(Some(annotations));
+                Place::VOID
+            }
+            Instruction(_) | ExecutionMode { .. } => unreachable!("these have no evaluated arguments"),
             DeviceLoad => self.device_load(call),
             DeviceStore { row_major } => self.device_store(row_major, call),
 

@@ -5,12 +5,10 @@ use std::ops::RangeInclusive;
 use prismc_abi::arithmetic::{self, BinaryOp};
 use prismc_abi::{Object, ObjectKind, Scalar, ShaderModel, TypeId};
 use prismc_ir::{Flags, Inst, Op, SampleOperand, Sampling, Value};
-use smallvec::SmallVec;
 
 use super::Call;
-use crate::leaves::push_leaf_types;
 use crate::lowerer::Lowerer;
-use crate::place::Place;
+use crate::place::{Location, Place};
 
 /// The offsets that Direct3D's instructions can hold.
 const IMMEDIATE_OFFSETS: RangeInclusive<i128> = -8..=7;
@@ -32,7 +30,7 @@ impl Lowerer<'_> {
         let mut operands = self.sample_operands(sampling, comparison, &mut rest);
         let is_gather = matches!(sampling, Sampling::Gather(_) | Sampling::GatherRaw);
         let lanes = if is_gather || comparison == Comparison::None { 4 } else { 1 };
-        let read = Inst::new(Op::Sample(sampling), TypeId::of_lanes(self.component_of(call.ty), lanes), source)
+        let read = Inst::new(Op::Sample(sampling), TypeId::of_lanes(call.ty.scalar().at_run_time(), lanes), source)
             .with(read_flags(object, call));
         if let (true, Ok(offsets)) = (is_gather, rest.try_into()) {
             return self.gather_four(read, operands, offsets, call);
@@ -77,7 +75,7 @@ impl Lowerer<'_> {
 
     pub(super) fn load_slice(&mut self, call: Call) -> Place {
         let values = self.operands(call.inputs);
-        self.fetch([values[0], values[2], values[1], Value::NONE], call)
+        Place::new(call.ty, Location::Texel(values[0], self.ir.vector(&[values[2], values[1]])))
     }
 
     pub(super) fn subpass_load(&mut self, call: Call) -> Place {
@@ -177,7 +175,7 @@ impl Lowerer<'_> {
     }
 
     fn fetch(&mut self, operands: [Value; 4], call: Call) -> Place {
-        let read = Inst::new(Op::ReadTexel, TypeId::of_lanes(self.component_of(call.ty), 4), &operands);
+        let read = Inst::new(Op::ReadTexel, TypeId::of_lanes(call.ty.scalar().at_run_time(), 4), &operands);
         let texel = self.ir.emit(read.with(read_flags(self.receiver(call), call)));
         self.finish_read(texel, call)
     }
@@ -193,16 +191,6 @@ impl Lowerer<'_> {
             let status = self.ir.op(Op::Residency, TypeId::U32, &[read]);
             self.output(target, status);
         }
-    }
-
-    /// The components of a texel, which may be declared as a small struct.
-    pub fn component_of(&self, element: TypeId) -> Scalar {
-        if let Some(numeric) = element.numeric() {
-            return numeric.scalar.at_run_time();
-        }
-        let mut leaves = SmallVec::<[TypeId; 4]>::new();
-        push_leaf_types(self.types, element, &mut leaves);
-        leaves.first().and_then(|leaf| leaf.numeric()).map_or(Scalar::F32, |leaf| leaf.scalar)
     }
 }
 

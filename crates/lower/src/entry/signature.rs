@@ -384,6 +384,7 @@ fn element(group: Group, ty: TypeId, qualifiers: &Qualifiers, span: Span) -> Ele
         location: qualifiers.location,
         blend_index: qualifiers.blend_index,
         built_in: qualifiers.built_in,
+        spirv: qualifiers.spirv,
         span,
     }
 }

@@ -219,10 +219,12 @@ pub const PIPELINE: &[Row] = &[
     ray("WorldToObject", RayProperty::WorldToObject, FLOAT3X4),
     ray("WorldToObject3x4", RayProperty::WorldToObject, FLOAT3X4),
     ray("WorldToObject4x3", RayProperty::WorldToObject, FLOAT4X3),
-    row("printf", Intrinsic::Printf, &[takes(Slot::Fixed(TypeId::STRING)), takes(Slot::Rest).optional()], VOID),
+    row("printf", Intrinsic::Printf, &[takes(Slot::Fixed(TypeId::STRING)), REST], VOID),
 ];
 
 pub const VULKAN: &[Row] = &[
+    row("ext_execution_mode", Intrinsic::ExecutionMode { takes_ids: false }, &[UINT, REST], VOID),
+    row("ext_execution_mode_id", Intrinsic::ExecutionMode { takes_ids: true }, &[UINT, REST], VOID),
     row("ReadClock", Intrinsic::ReadClock, &[UINT], UINT64),
     row("RawBufferLoad", Intrinsic::DeviceLoad, &[UINT64, UINT.optional()], TEMPLATE),
     row("RawBufferStore", Intrinsic::DeviceStore { row_major: false }, &[UINT64, TEMPLATE, UINT.optional()], VOID),
@@ -236,6 +238,7 @@ const PACKED_I8: Parameter = fixed(Scalar::PackedI8, 1);
 const PACKED_U8: Parameter = fixed(Scalar::PackedU8, 1);
 const PRODUCT: Parameter = takes(Slot::Product);
 const PREVIOUS: Parameter = takes(Slot::Previous);
+const REST: Parameter = takes(Slot::Rest).optional();
 const STRUCT: Parameter = takes(Slot::Struct);
 const PAYLOAD: Parameter = STRUCT.passed(Passing::InOut);
 const DESTINATION: Parameter = COMPONENT.passed(Passing::Reference);

@@ -1,8 +1,11 @@
 //! What a resolved call asks lowering to do.
 
 use prismc_abi::arithmetic::{self, BinaryOp, UnaryOp};
+use prismc_abi::inline_spirv::AnnotationId;
 use prismc_abi::{ObjectKind, Scalar};
 use prismc_ir::{Atomic, Barrier, BuiltIn, Derivative, Interpolate, Math, RayQuery, Reduction, Sampling, Wave};
+
+use crate::tree::FunctionId;
 
 /// One intrinsic or method, after overload resolution. Optional arguments show in the number of arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +46,14 @@ pub enum Intrinsic {
     RayQuery(RayQuery),
     Printf,
     ReadClock,
+    /// A function with `[[vk::ext_instruction]]`.
+    Instruction(FunctionId),
+    /// Asks for the capabilities, extensions and modes among these annotations.
+    Require(AnnotationId),
+    /// Which the checker turns into `Require`.
+    ExecutionMode {
+        takes_ids: bool,
+    },
     DeviceLoad,
     /// With the orientation of a lone matrix, as has `RawStore`.
     DeviceStore {

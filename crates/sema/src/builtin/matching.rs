@@ -206,6 +206,7 @@ fn storable(ty: TypeId, call: &Call) -> Option<TypeId> {
     let Some(Numeric { scalar, .. }) = ty.numeric() else {
         return match call.types.get(call.types.innermost(ty).0) {
             Type::Numeric(_) | Type::Enum { .. } | Type::Struct(_) => Some(ty),
+            Type::Spirv(at) => call.types.spirv.extent(at).and(Some(ty)),
             _ => None,
         };
     };
