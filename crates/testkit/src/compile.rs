@@ -139,6 +139,20 @@ impl Target {
         .map(drop)
     }
 
+    /// How many instructions the code's functions have, by an outside tool's listing.
+    pub fn instruction_count(self, code: &[u8]) -> Result<usize> {
+        let (listing, is_instruction): (_, fn(&str) -> bool) = match self {
+            Self::Spirv => {
+                return Ok(rspirv::dr::load_bytes(code)?.functions.iter().flat_map(|it| it.all_inst_iter()).count());
+            }
+            Self::Dxil => {
+                (tool("dxc", &["-dumpbin"], code)?, |line| line.starts_with("  ") && !line.trim().starts_with(';'))
+            }
+            Self::Dxbc => (tool("vkd3d-compiler", &["-b", "d3d-asm"], code)?, |line| !line.starts_with("dcl_")),
+        };
+        Ok(String::from_utf8(listing)?.lines().filter(|line| is_instruction(line)).count())
+    }
+
     /// The code in a form that Vulkan runs.
     pub fn to_spirv(self, code: Vec<u8>) -> Result<Vec<u8>> {
         match self {

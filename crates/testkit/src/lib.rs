@@ -6,6 +6,7 @@
 mod case;
 mod check;
 mod compile;
+mod effect;
 mod execute;
 mod facts;
 pub mod generate;
@@ -15,4 +16,5 @@ mod values;
 
 pub use check::{Outcome, check};
 pub use compile::{Compiler, Target};
+pub use effect::check_effect;
 pub use mutate::check_mutants;

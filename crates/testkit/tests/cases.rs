@@ -11,13 +11,14 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use prismc_testkit::generate::Program;
-use prismc_testkit::{Compiler, Outcome, Target, check, check_mutants};
+use prismc_testkit::{Compiler, Outcome, Target, check, check_effect, check_mutants};
 use wait_timeout::ChildExt;
 
 const CHILD: &str = "PRISMC_TEST_CHILD";
 /// The exit status of a child whose case could not be executed in full.
 const INCOMPLETE: u8 = 77;
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+const EFFECTS: &str = "effects/";
 const GENERATED: &str = "generated/";
 const MUTATED: &str = "mutated/";
 const DEFAULT_SEEDS: &str = "0..24";
@@ -31,6 +32,10 @@ fn main() -> Result<ExitCode> {
         });
     }
     let mut names = case_names()?;
+    // The references compile no effects.
+    if !env::var("PRISMC_TEST_COMPILER").is_ok_and(|name| name == "reference") {
+        names.extend(effect_names()?);
+    }
     let seeds = env::var("PRISMC_TEST_SEEDS").unwrap_or(DEFAULT_SEEDS.into());
     let (start, end) = seeds.split_once("..").context("PRISMC_TEST_SEEDS is a range, such as 0..1000")?;
     for kind in [GENERATED, MUTATED] {
@@ -65,6 +70,12 @@ fn case_names() -> Result<Vec<String>> {
     Ok(names)
 }
 
+fn effect_names() -> Result<Vec<String>> {
+    let files = cases()?.with_file_name(EFFECTS).read_dir()?.map(|file| Ok(file?.file_name().display().to_string()));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    Ok(files.iter().filter_map(|name| Some(format!("{EFFECTS}{}", name.strip_suffix(".fx")?))).collect())
+}
+
 fn supervise(name: &str) -> Result<Completion, Failed> {
     let mut log = tempfile::tempfile()?;
     let mut child = Command::new(env::current_exe()?).env(CHILD, name).stderr(log.try_clone()?).spawn()?;
@@ -93,6 +104,9 @@ fn run(name: &str) -> Result<Outcome> {
     };
     let root = cases()?;
     let path = |name: &str| root.join(format!("{name}.hlsl"));
+    if name.starts_with(EFFECTS) {
+        return check_effect(target, &root.with_file_name(format!("{name}.fx"))).map(|()| Outcome::Passed);
+    }
     if let Some(seed) = name.strip_prefix(MUTATED) {
         let paths: Vec<_> = case_names()?.iter().map(|name| path(name)).collect();
         return check_mutants(&compiler, target, &paths, seed.parse()?).map(|()| Outcome::Passed);

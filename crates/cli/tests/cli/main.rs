@@ -3,6 +3,7 @@
 mod batch;
 mod dropin;
 mod dropin_batch;
+mod effects;
 mod flags;
 mod inference;
 mod options;
