@@ -33,7 +33,7 @@ pub fn check_effect(target: Target, path: &Path) -> Result<()> {
 }
 
 fn compile(target: Target, path: &Path) -> Result<Effect> {
-    let flags = "-T ps_6_0 -fvk-t-shift 100 all -fvk-s-shift 300 all -spirv -".split(' ').map(String::from);
+    let flags = "-T ps_6_0 -fvk-t-shift 100 all -fvk-s-shift 300 all -spirv a.fx".split(' ').map(String::from);
     let spirv = dropin::parse(Tool::Dxc, &flags.collect::<Vec<_>>()).map_err(anyhow::Error::msg)?.options.spirv;
     let target = match target {
         Target::Spirv => prismc_compiler::Target::Spirv,
