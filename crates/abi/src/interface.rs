@@ -1,7 +1,5 @@
 //! An entry point's inputs and outputs, flattened to one element for each semantic.
 
-use std::fmt;
-
 use prismc_base::{Interner, Span, Symbol, define_id};
 
 use crate::inline_spirv::AnnotationId;
@@ -47,11 +45,8 @@ impl Element {
     }
 
     /// The semantic with its index, which is left out if the author left it out.
-    pub fn spelling(&self, symbols: &Interner) -> impl fmt::Display {
-        fmt::from_fn(|formatter| {
-            formatter.write_str(symbols.text(self.semantic))?;
-            if self.has_index || self.index != 0 { write!(formatter, "{}", self.index) } else { Ok(()) }
-        })
+    pub fn spelling<'a>(&self, symbols: &'a Interner, digits: &'a mut itoa::Buffer) -> [&'a str; 2] {
+        [symbols.text(self.semantic), if self.has_index || self.index != 0 { digits.format(self.index) } else { "" }]
     }
 }
 

@@ -101,7 +101,8 @@ impl Rule {
     /// The layout of `length` elements; its stride is also that of a structured buffer of them.
     pub fn array(self, element: Layout, length: u32) -> Layout {
         let align = self.aggregate(element.align);
-        let stride = round_up(element.size, align);
+        // In Vulkan even empty structs must lie apart.
+        let stride = round_up(element.size.max(u32::from(!self.is_d3d())), align);
         let tail = if self.shares_tails() && length > 0 { stride - element.size } else { 0 };
         Layout { size: stride.checked_mul(length).map_or(u32::MAX, |size| size - tail), align, stride }
     }

@@ -3,7 +3,7 @@
 use prismc_abi::arithmetic::{BinaryOp, UnaryOp};
 use prismc_abi::{Scalar, TypeId};
 use prismc_ir::{Flags, Inst, Op, Value};
-use smallvec::SmallVec;
+
 use spirv::{Decoration, Op as Spv};
 
 use crate::emitter::Emitter;
@@ -11,12 +11,11 @@ use crate::encoder::{Id, spirv_form};
 
 impl Emitter<'_> {
     pub fn construct(&mut self, inst: &Inst) -> Id {
-        let parts = &inst.args[..inst.args.iter().take_while(|part| part.is_some()).count()];
-        let ids: SmallVec<[Id; 4]> = parts.iter().map(|&part| self.value(part)).collect();
-        if inst.ty.is_matrix() && parts.iter().all(|part| part.is_constant()) {
-            return self.out.composite(inst.ty, &ids);
+        let (ids, count) = self.all_values(inst);
+        if inst.ty.is_matrix() && inst.args[..count].iter().all(|part| part.is_constant()) {
+            return self.out.composite(inst.ty, &ids[..count]);
         }
-        self.op_list(Spv::CompositeConstruct, inst.ty, &ids)
+        self.op_list(Spv::CompositeConstruct, inst.ty, &ids[..count])
     }
 
     pub fn extract(&mut self, inst: &Inst, index: u8) -> Id {
@@ -165,8 +164,11 @@ impl Emitter<'_> {
 
     /// Builds a scalar or a vector from what `lane` gives for each lane.
     pub fn assemble(&mut self, ty: TypeId, mut lane: impl FnMut(&mut Self, u32) -> Id) -> Id {
-        let lanes: SmallVec<[Id; 4]> = (0..ty.lanes()).map(|index| lane(self, index)).collect();
-        if let [only] = lanes[..] { only } else { self.op_list(Spv::CompositeConstruct, ty, &lanes) }
+        let lanes = &mut [0; 4][..ty.lanes() as usize];
+        for (index, id) in (0..).zip(lanes.iter_mut()) {
+            *id = lane(self, index);
+        }
+        if let [only] = *lanes { only } else { self.op_list(Spv::CompositeConstruct, ty, lanes) }
     }
 
     /// Writes `id op constant` on a `uint`.

@@ -12,6 +12,10 @@ use crate::emitter::Emitter;
 use crate::encoder::Id;
 use crate::features::DEMOTE;
 
+// From SPIR-V's universal limits.
+const DEEPEST_NESTING: usize = 1023;
+const MOST_CASES: usize = 16383;
+
 impl Emitter<'_> {
     pub fn open_if(&mut self, opening: Value, hint: Hint) {
         let function = self.function;
@@ -34,7 +38,7 @@ impl Emitter<'_> {
             self.out.code.emit(Spv::SelectionMerge, [merge, selection_control(hint)]);
         }
         self.branch(Spv::BranchConditional, [condition, yes, no]);
-        self.state.arm_ends.push(0);
+        self.nest(0);
         self.enter_arm(opening);
     }
 
@@ -65,9 +69,12 @@ impl Emitter<'_> {
                 first = function.next_marker(first);
             }
         }
+        if operands.len() > 2 + 2 * MOST_CASES {
+            self.unsupported(&format!("a `switch` of more than {MOST_CASES} cases"));
+        }
         self.out.code.emit(Spv::SelectionMerge, [merge, selection_control(hint)]);
         self.terminate(Spv::Switch, &operands);
-        self.state.arm_ends.push(function.next_marker(opening).index());
+        self.nest(function.next_marker(opening).index());
     }
 
     pub fn open_loop(&mut self, opening: Value, hint: Hint) {
@@ -92,7 +99,7 @@ impl Emitter<'_> {
         };
         let continuing = function.next_marker(opening);
         self.loop_merge = Some([self.label(function.end_of(opening)), self.label(continuing), control.bits()]);
-        self.state.arm_ends.push(continuing.index());
+        self.nest(continuing.index());
     }
 
     pub fn enter_arm(&mut self, marker: Value) {
@@ -199,6 +206,13 @@ impl Emitter<'_> {
         }
     }
 
+    fn nest(&mut self, arm_end: usize) {
+        if self.state.arm_ends.len() == DEEPEST_NESTING + 1 {
+            self.unsupported(&format!("control flow nested more than {DEEPEST_NESTING} deep"));
+        }
+        self.state.arm_ends.push(arm_end);
+    }
+
     fn label(&mut self, marker: Value) -> Id {
         let label = self.out.new_id();
         self.state.slots[marker.index()].id = label;
@@ -237,9 +251,10 @@ impl Emitter<'_> {
     /// Gives the results after a marker their ids, and tells whether any edge reaches it.
     fn join(&mut self, marker: Value) -> bool {
         let function = self.function;
-        let slots = function.edges(marker).map(|edge| self.state.slots[edge.index()]);
-        let edges: SmallVec<[(Id, usize); 8]> =
-            slots.filter(|slot| slot.id != 0).map(|slot| (slot.id, slot.extra as usize)).collect();
+        let mut edges = SmallVec::<[(Id, usize); 8]>::new();
+        for slot in function.edges(marker).map(|edge| self.state.slots[edge.index()]).filter(|slot| slot.id != 0) {
+            edges.push((slot.id, slot.extra as usize));
+        }
         let Some(&(_, first)) = edges.first() else { return false };
         for (column, result) in function.results(marker).enumerate() {
             if function.live[result.index()] == 0 {

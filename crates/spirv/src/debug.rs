@@ -3,6 +3,7 @@
 use prismc_abi::{ShaderModel, TypeId};
 use prismc_base::{FileId, Span, Symbol};
 use prismc_ir::{Op, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{NonsemanticDebugprintfOp, NonsemanticShaderDebuginfo100Op as Debug, Op as Spv, SourceLanguage};
 
@@ -12,7 +13,7 @@ use crate::encoder::{Id, LONGEST_INSTRUCTION};
 #[derive(Default)]
 pub struct DebugState {
     /// Each name with the id that lines refer to it by.
-    files: Vec<(String, Id)>,
+    files: FxHashMap<String, Id>,
     /// The file and line in force.
     line: Option<(Id, u32)>,
     is_in_scope: bool,
@@ -116,8 +117,8 @@ impl Emitter<'_> {
     }
 
     fn file(&mut self, file: FileId, name: &str) -> Id {
-        if let Some((_, id)) = self.state.debug.files.iter().rfind(|known| known.0 == name) {
-            return *id;
+        if let Some(&id) = self.state.debug.files.get(name) {
+            return id;
         }
         // A name from `#line` is not that of the text at hand. A NUL, which a comment may hold, would end the text.
         let source = &self.input.sources.files[file];
@@ -144,7 +145,7 @@ impl Emitter<'_> {
             }
             pieces.for_each(|piece| self.out.sources.emit_text(Spv::SourceContinued, [], piece));
         }
-        self.state.debug.files.push((name.to_owned(), id));
+        self.state.debug.files.insert(name.to_owned(), id);
         id
     }
 

@@ -104,7 +104,7 @@ impl Descriptor {
 }
 
 impl<'a> Emitter<'a> {
-    /// The descriptor that a handle names.
+    /// The descriptor that a handle names. The place has the type of a buffer's struct, or of its elements.
     pub fn bound(&mut self, handle: Value, view: View) -> (Place, Descriptor) {
         let inst = &self.function[handle];
         let mut index = inst.args[0];
@@ -133,11 +133,6 @@ impl<'a> Emitter<'a> {
             non_uniform_indexing(descriptor.object).into_iter().for_each(|capability| self.require(capability));
         }
         (place, descriptor)
-    }
-
-    /// The block of a buffer, with the type of its struct or of its elements.
-    pub fn contents(&mut self, handle: Value) -> Place {
-        self.bound(handle, View::Declared).0
     }
 
     /// Loads an image, a sampler or an acceleration structure.
@@ -310,7 +305,7 @@ impl<'a> Emitter<'a> {
         match (origin, view) {
             (_, View::Counter) => self.name(variable, &["counter.var.", name]),
             (Origin::Resource(_, Some(element)), _) => {
-                self.with_text(format_args!("{name}[{element}]"), |out, name| out.name(variable, name));
+                self.name(variable, &[name, "[", itoa::Buffer::new().format(element), "]"]);
             }
             _ => self.out.name(variable, name),
         }

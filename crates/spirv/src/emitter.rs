@@ -1,7 +1,5 @@
 //! The walk over a function: what each instruction becomes, and the ids of values.
 
-use std::fmt::{self, Write};
-
 use prismc_abi::layout::Layouts;
 use prismc_abi::{Declarations, Scalar, TypeId, Types};
 use prismc_base::{Diagnostics, Interner, Span};
@@ -278,6 +276,17 @@ impl<'a> Emitter<'a> {
         std::array::from_fn(|index| self.value(inst.args[index]))
     }
 
+    /// All of the operands, and how many they are.
+    #[inline]
+    pub fn all_values(&mut self, inst: &Inst) -> ([Id; 4], usize) {
+        let (mut ids, mut count) = ([0; 4], 0);
+        while count < ids.len() && inst.args[count].is_some() {
+            ids[count] = self.value(inst.args[count]);
+            count += 1;
+        }
+        (ids, count)
+    }
+
     /// Declares a constant, or writes a change of signedness that turns out to be needed.
     fn deferred(&mut self, value: Value) -> Id {
         if let Some(constant) = self.function.constant(value) {
@@ -316,10 +325,7 @@ impl<'a> Emitter<'a> {
     /// Writes an instruction with a numeric result.
     pub fn op<const N: usize>(&mut self, op: Spv, ty: TypeId, operands: [u32; N]) -> Id {
         let (ty, id) = self.result(ty);
-        let words = &mut self.out.code.words;
-        words.reserve(N + 3);
-        words.extend_from_slice(&[(N as u32 + 3) << 16 | op as u32, ty, id]);
-        words.extend_from_slice(&operands);
+        self.out.code.emit_parts(op, [ty, id], operands);
         id
     }
 
@@ -359,13 +365,6 @@ impl<'a> Emitter<'a> {
             self.out.decorate(ids.1, Decoration::RelaxedPrecision);
         }
         ids
-    }
-
-    /// Gives formatted text to `use_text` without allocating.
-    pub fn with_text(&mut self, text: fmt::Arguments, use_text: impl FnOnce(&mut Encoder, &str)) {
-        self.state.text.clear();
-        self.state.text.write_fmt(text).expect("a string accepts any text");
-        use_text(self.out, &self.state.text);
     }
 
     /// Names an id with the concatenation of `parts`.

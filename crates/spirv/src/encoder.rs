@@ -46,6 +46,11 @@ pub struct Encoder {
     last_id: Id,
     /// By [`TypeId::index`], for the numeric types and `void`.
     numeric_types: Vec<Id>,
+    declared_numerics: Vec<TypeId>,
+    /// By the id of a type: one more than the position in `pointers` of the last pointer to it, or 0.
+    last_pointers: Vec<u32>,
+    /// Each with such a link to the one before it.
+    pointers: Vec<(StorageClass, Id, u32)>,
     small_constants: [Id; SMALL_CONSTANTS],
     /// Other types and constants, by opcode and operands.
     declared: FxHashMap<(u64, u64, u64), Id>,
@@ -59,15 +64,32 @@ const GENERATOR: u32 = 0;
 impl Section {
     #[inline]
     pub fn emit<const N: usize>(&mut self, op: Spv, operands: [u32; N]) {
-        self.words.reserve(N + 1);
-        self.words.push((N as u32 + 1) << 16 | op as u32);
-        self.words.extend_from_slice(&operands);
+        self.emit_parts(op, operands, []);
+    }
+
+    /// Writes a short instruction with one check for room.
+    #[inline]
+    pub fn emit_parts<const N: usize, const M: usize>(&mut self, op: Spv, first: [u32; N], rest: [u32; M]) {
+        let (mut words, length) = ([0; 12], 1 + N + M);
+        words[0] = (length as u32) << 16 | op as u32;
+        words[1..=N].copy_from_slice(&first);
+        words[1 + N..length].copy_from_slice(&rest);
+        self.words.extend_from_slice(&words[..length]);
     }
 
     pub fn emit_list<const N: usize>(&mut self, op: Spv, first: [u32; N], rest: &[u32]) {
-        let start = self.open(op, first);
-        self.words.extend(rest.iter().copied());
-        self.close(start);
+        match *rest {
+            [] => self.emit_parts(op, first, []),
+            [a] => self.emit_parts(op, first, [a]),
+            [a, b] => self.emit_parts(op, first, [a, b]),
+            [a, b, c] => self.emit_parts(op, first, [a, b, c]),
+            [a, b, c, d] => self.emit_parts(op, first, [a, b, c, d]),
+            _ => {
+                let start = self.open(op, first);
+                self.words.extend_from_slice(rest);
+                self.close(start);
+            }
+        }
     }
 
     pub fn emit_text<const N: usize>(&mut self, op: Spv, first: [u32; N], text: &str) {
@@ -116,8 +138,12 @@ impl Encoder {
         self.other_capabilities.clear();
         self.other_extensions.clear();
         self.last_id = 0;
-        self.numeric_types.clear();
         self.numeric_types.resize(TypeId::VOID.index() + 1, 0);
+        for ty in self.declared_numerics.drain(..) {
+            self.numeric_types[ty.index()] = 0;
+        }
+        self.last_pointers.clear();
+        self.pointers.clear();
         self.small_constants = [0; _];
         self.declared.clear();
         self.imported.clear();
@@ -146,13 +172,10 @@ impl Encoder {
         self.imports.emit(Spv::MemoryModel, [addressing as u32, MemoryModel::GLSL450 as u32]);
 
         let sections = self.sections();
-        let start = output.len();
-        output.resize(start + 4 * sections.iter().map(|section| section.words.len()).sum::<usize>(), 0);
-        let mut rest = output[start..].as_chunks_mut::<4>().0;
+        output.reserve(4 * sections.iter().map(|section| section.words.len()).sum::<usize>());
         for section in sections {
-            let (target, after) = rest.split_at_mut(section.words.len());
-            target.iter_mut().zip(&section.words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-            rest = after;
+            section.words.iter_mut().for_each(|word| *word = word.to_le());
+            output.extend_from_slice(bytemuck::cast_slice(&section.words));
         }
     }
 
@@ -214,7 +237,18 @@ impl Encoder {
     }
 
     pub fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
-        self.simple_type(Spv::TypePointer, [class as u32, pointee])
+        let last = self.last_pointers.get(pointee as usize).copied().unwrap_or(0);
+        let mut link = last;
+        while let Some(&(found, id, before)) = self.pointers.get((link as usize).wrapping_sub(1)) {
+            if found == class {
+                return id;
+            }
+            link = before;
+        }
+        let id = self.new_type(Spv::TypePointer, [class as u32, pointee]);
+        self.pointers.push((class, id, last));
+        *entry_for(&mut self.last_pointers, pointee) = self.pointers.len() as u32;
+        id
     }
 
     /// A length of 0 is unbounded, and a stride of 0 is none.
@@ -234,7 +268,7 @@ impl Encoder {
 
     /// A type that is nothing but its operands.
     pub fn simple_type<const N: usize>(&mut self, op: Spv, operands: [u32; N]) -> Id {
-        self.once(op, operands, |this, id| this.globals.emit_list(op, [id], &operands))
+        self.once(op, operands, |this, id| this.globals.emit_parts(op, [id], operands))
     }
 
     /// The id for a key of at most five words, which `declare` defines the first time.
@@ -349,6 +383,7 @@ impl Encoder {
             },
         };
         self.numeric_types[ty.index()] = id;
+        self.declared_numerics.push(ty);
         id
     }
 
@@ -369,7 +404,7 @@ impl Encoder {
 
     fn new_type<const N: usize>(&mut self, op: Spv, operands: [u32; N]) -> Id {
         let id = self.new_id();
-        self.globals.emit_list(op, [id], &operands);
+        self.globals.emit_parts(op, [id], operands);
         id
     }
 
@@ -389,6 +424,15 @@ impl Encoder {
             &mut self.code,
         ]
     }
+}
+
+/// The entry for an id in a table that grows on demand.
+#[inline]
+pub fn entry_for(table: &mut Vec<u32>, id: Id) -> &mut u32 {
+    if table.len() <= id as usize {
+        table.resize((id as usize + 1).next_multiple_of(64), 0);
+    }
+    &mut table[id as usize]
 }
 
 /// A numeric type as SPIR-V tells them apart: no precision hint, and no dimension of length one.

@@ -8,7 +8,7 @@ use spirv::{
 };
 
 use crate::emitter::Emitter;
-use crate::encoder::{Id, LONGEST_INSTRUCTION};
+use crate::encoder::{Id, LONGEST_INSTRUCTION, entry_for};
 use crate::varyings::runs_per_sample;
 
 impl<'a> Emitter<'a> {
@@ -23,7 +23,7 @@ impl<'a> Emitter<'a> {
         (0..self.input.module.specialisation_constants.len()).for_each(|index| _ = self.specialisation_constant(index));
         self.bind_descriptors();
         if self.out.has_overflowed() {
-            self.unsupported(&format!("a table, a name or a `switch` of more than {LONGEST_INSTRUCTION} words"));
+            self.unsupported(&format!("a table or a name of more than {LONGEST_INSTRUCTION} words"));
         }
     }
 
@@ -37,11 +37,7 @@ impl<'a> Emitter<'a> {
         if self.options.environment.spirv_minor() < 4 {
             return;
         }
-        let listed = &mut self.state.listed;
-        if listed.len() <= variable as usize {
-            listed.resize(variable as usize + 1, 0);
-        }
-        if std::mem::replace(&mut listed[variable as usize], self.entry_id) != self.entry_id {
+        if std::mem::replace(entry_for(&mut self.state.listed, variable), self.entry_id) != self.entry_id {
             self.state.interface.push(variable);
         }
     }

@@ -127,7 +127,8 @@ impl Emitter<'_> {
         let is_storage = object.is_writable() || is_subpass;
         let ops =
             if is_storage { [Spv::ImageRead, Spv::ImageSparseRead] } else { [Spv::ImageFetch, Spv::ImageSparseFetch] };
-        self.read(value, ops, self.texel_type(object), &extras.after(&[image, position]))
+        let texel = self.texel_type(object);
+        self.read(value, ops, texel, &extras.after(&[image, position]))
     }
 
     pub fn write_texel(&mut self, inst: &Inst) {
@@ -137,11 +138,8 @@ impl Emitter<'_> {
             self.require(Capability::StorageImageWriteWithoutFormat);
         }
         let (id, ty) = (self.value(value), self.function.ty(value));
-        let fixed = [
-            image,
-            self.word(coordinates),
-            self.convert(id, ty, ty.with_scalar(self.texel_type(descriptor.object).scalar())),
-        ];
+        let stored = ty.with_scalar(self.texel_type(descriptor.object).scalar());
+        let fixed = [image, self.word(coordinates), self.convert(id, ty, stored)];
         let mut extras = Extras::default();
         if descriptor.object.kind.is_multisampled() {
             extras.add(ImageOperands::SAMPLE, if sample.is_some() { self.word(sample) } else { self.out.uint(0) });

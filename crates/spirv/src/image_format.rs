@@ -1,5 +1,6 @@
 //! The types of textures and typed buffers.
 
+use prismc_abi::layout::Rule;
 use prismc_abi::{Object, ObjectKind, Resource, Scalar, TypeId};
 use spirv::{Capability, Dim, ImageFormat, Op as Spv};
 
@@ -97,23 +98,23 @@ impl Emitter<'_> {
     }
 
     /// The four lanes that a read yields. Vulkan's texels are never narrower than 32 bits.
-    pub fn texel_type(&self, object: Object) -> TypeId {
+    pub fn texel_type(&mut self, object: Object) -> TypeId {
         let scalar = self.element_type(object).scalar().at_run_time();
         TypeId::of_lanes(if scalar.bits() == 64 { scalar } else { word_sized(scalar) }, 4)
     }
 
     /// The element as a vector, even if it is a struct or a matrix.
-    fn element_type(&self, object: Object) -> TypeId {
-        let mut leaves = (None, 0);
-        self.count_leaves(object.element, &mut leaves);
-        TypeId::of_lanes(leaves.0.unwrap_or(Scalar::F32), leaves.1.clamp(1, 4))
-    }
-
-    fn count_leaves(&self, ty: TypeId, leaves: &mut (Option<Scalar>, u32)) {
-        if let Some(numeric) = self.types.underlying(self.types.innermost(ty).0) {
-            *leaves = (leaves.0.or(Some(numeric.scalar)), leaves.1.saturating_add(self.scalars(ty)));
+    fn element_type(&mut self, object: Object) -> TypeId {
+        if let Some(numeric) = self.types.underlying(object.element) {
+            return TypeId::of_lanes(numeric.scalar, numeric.shape.components().min(4));
         }
-        self.types.fields(ty).iter().for_each(|field| self.count_leaves(field.ty, leaves));
+        let mut bytes = |ty| self.state.layouts.of(self.types, ty, Rule::Scalar).size;
+        let mut leaf = self.types.innermost(object.element).0;
+        while let Some(field) = self.types.fields(leaf).iter().find(|field| bytes(field.ty) != 0) {
+            leaf = self.types.innermost(field.ty).0;
+        }
+        let scalar = self.types.underlying(leaf).map_or(Scalar::F32, |numeric| numeric.scalar);
+        TypeId::of_lanes(scalar, (bytes(object.element) / (scalar.bits() / 8)).clamp(1, 4))
     }
 }
 

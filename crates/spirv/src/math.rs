@@ -3,7 +3,7 @@
 use prismc_abi::arithmetic::{to_float, to_integer};
 use prismc_abi::{Scalar, TypeId};
 use prismc_ir::{Constant, Flags, Inst, Math, Value};
-use smallvec::SmallVec;
+
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 
 use crate::arithmetic::by_kind;
@@ -120,9 +120,8 @@ impl Emitter<'_> {
             Math::Msad => return self.masked_differences(inst),
             Math::Mantissa | Math::Exponent => unreachable!("the optimiser expands {math:?}"),
         };
-        let operands = inst.args.iter().take_while(|operand| operand.is_some());
-        let operands: SmallVec<[Id; 4]> = operands.map(|&operand| self.value(operand)).collect();
-        let id = self.glsl(op, ty, &operands);
+        let (operands, count) = self.all_values(inst);
+        let id = self.glsl(op, ty, &operands[..count]);
         if matches!(op, Glsl::Fma | Glsl::FMix) { self.keep_precise(inst, id) } else { id }
     }
 

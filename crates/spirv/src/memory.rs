@@ -6,6 +6,7 @@ use prismc_ir::{Atomic, Inst, Op, Space, Value, VariableId};
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, MemoryAccess, Op as Spv, Scope, StorageClass};
 
+use crate::descriptors::View;
 use crate::emitter::Emitter;
 use crate::encoder::{Id, spirv_form};
 use crate::types::{Form, Storage, Stored};
@@ -38,8 +39,7 @@ pub enum Lanes {
 
 impl Place {
     pub fn new(variable: Id, class: StorageClass, storage: Storage, ty: TypeId) -> Self {
-        let mut chain = SmallVec::new();
-        chain.push(variable);
+        let chain = SmallVec::from_buf_and_len([variable; _], 1);
         Self { chain, class, storage, ty, is_non_uniform: false, lanes: Lanes::Together }
     }
 }
@@ -165,32 +165,35 @@ impl Emitter<'_> {
     }
 
     pub fn place(&mut self, address: Value) -> Place {
-        let inst = &self.function[address];
-        let [first, second, ..] = inst.args;
-        match inst.op {
-            Op::Member(field) => {
-                let mut place = self.place(first);
-                let Type::Struct(id) = self.types.get(place.ty) else { unreachable!("only a struct has members") };
-                let member = self.state.structs.member(self.types, id, field);
-                place.chain.push(self.out.uint(member));
-                place.ty = self.types.structs[id].fields[field as usize].ty;
-                place
-            }
-            Op::Element => {
-                let mut place = self.place(first);
-                self.enter_element(&mut place, second);
-                place
-            }
+        let root = self.function.root(address);
+        let [first, second, ..] = self.function[root].args;
+        let mut place = match self.function[root].op {
             Op::Variable(variable) => self.variable_place(variable),
             Op::Interface(element) => self.element_place(element, first),
-            Op::Contents => self.contents(first),
-            Op::BufferElement => {
-                let mut place = self.contents(first);
-                place.chain.extend([self.out.uint(0), self.loose(second)]);
-                place
-            }
+            Op::Contents | Op::BufferElement => self.bound(first, View::Declared).0,
             op => unreachable!("{op:?} is not part of a variable"),
+        };
+        if self.function[root].op == Op::BufferElement {
+            place.chain.push(self.out.uint(0));
+            place.chain.push(self.loose(second));
         }
+        if address != root {
+            self.descend(&mut place, root, address);
+        }
+        place
+    }
+
+    /// Takes a place from `root` to an address inside it.
+    fn descend(&mut self, place: &mut Place, root: Value, address: Value) {
+        let inst = &self.function[address];
+        if inst.args[0] != root {
+            self.descend(place, root, inst.args[0]);
+        }
+        let Op::Member(field) = inst.op else { return self.enter_element(place, inst.args[1]) };
+        let Type::Struct(id) = self.types.get(place.ty) else { unreachable!("only a struct has members") };
+        let member = self.state.structs.member(self.types, id, field);
+        place.chain.push(self.out.uint(member));
+        place.ty = self.types.structs[id].fields[field as usize].ty;
     }
 
     pub fn variable_place(&mut self, id: VariableId) -> Place {
@@ -228,11 +231,11 @@ impl Emitter<'_> {
 
     /// The type of the value that a place holds.
     pub fn stored_value(&self, place: &Place) -> TypeId {
-        let ty = match self.types.get(place.ty) {
-            Type::Enum { scalar, .. } => TypeId::of_scalar(scalar),
-            _ => place.ty,
+        let ty = match place.ty {
+            ty if ty.is_matrix() => spirv_form(ty),
+            ty if ty.is_numeric() => ty,
+            ty => self.types.underlying(ty).map_or(ty, |numeric| TypeId::of_scalar(numeric.scalar)),
         };
-        let ty = if ty.is_matrix() { spirv_form(ty) } else { ty };
         match place.lanes {
             Lanes::Flat { scalar, .. } => ty.with_scalar(scalar),
             _ => place.storage.substitute(ty),

@@ -134,11 +134,7 @@ impl Emitter<'_> {
     pub fn stored_array(&mut self, element: TypeId, length: u32, storage: Storage) -> Stored {
         let stored = self.stored_type(element, storage);
         let stride = match storage {
-            // Even an array of empty structs must have a stride.
-            Storage::Buffer(rule) => match self.state.layouts.stride(self.types, element, rule) {
-                0 => self.state.layouts.of(self.types, element, rule).align.max(4),
-                stride => stride,
-            },
+            Storage::Buffer(rule) => self.state.layouts.stride(self.types, element, rule),
             Storage::Private | Storage::Varying => 0,
         };
         Stored { id: self.out.array(stored.id, length, stride), ..stored }

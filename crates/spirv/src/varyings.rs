@@ -259,9 +259,9 @@ impl Emitter<'_> {
         let ty = if vertices == 0 { stored.id } else { self.out.array(stored.id, vertices, 0) };
         let variable = self.out.variable(class, ty);
         self.state.interface.push(variable);
-        let (prefix, semantic) =
-            (if class == StorageClass::Input { "in.var." } else { "out.var." }, element.spelling(self.symbols));
-        self.with_text(format_args!("{prefix}{semantic}"), |out, name| out.name(variable, name));
+        let mut digits = itoa::Buffer::new();
+        let [semantic, index] = element.spelling(self.symbols, &mut digits);
+        self.name(variable, &[if class == StorageClass::Input { "in.var." } else { "out.var." }, semantic, index]);
         if let Some(location) = location {
             self.out.decorate_with(variable, Decoration::Location, location);
         }
@@ -438,12 +438,13 @@ impl Emitter<'_> {
             }
             _ => {}
         }
+        if element.precise && (element.side, element.system_value) == (Side::Output, Some(SystemValue::Position)) {
+            self.out.decorate(variable, Decoration::Invariant);
+        }
         if self.options.reflect && !self.symbols.text(element.semantic).is_empty() {
             self.require_hlsl_decorations();
-            let (operands, semantic) = ([variable, Decoration::UserSemantic as u32], element.spelling(self.symbols));
-            self.with_text(format_args!("{semantic}"), |out, text| {
-                out.decorations.emit_text(Spv::DecorateString, operands, text)
-            });
+            let semantic = element.spelling(self.symbols, &mut itoa::Buffer::new()).concat();
+            self.out.decorations.emit_text(Spv::DecorateString, [variable, Decoration::UserSemantic as u32], &semantic);
         }
         if !matches!((stage, element.side), (Stage::Pixel, Side::Input) | (Stage::Vertex | Stage::Mesh, Side::Output))
             || element.system_value == Some(SystemValue::PrimitiveIndices)

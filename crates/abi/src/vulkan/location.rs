@@ -57,7 +57,9 @@ impl Locations {
             }
             // Hull and domain shaders list their patch constants in different places, yet must agree.
             if order == LocationOrder::Alphabetical || stage == if inputs { Stage::Domain } else { Stage::Hull } {
-                self.order.sort_by_cached_key(|&index| elements[index].spelling(declarations.symbols).to_string());
+                self.order.sort_by_cached_key(|&index| {
+                    elements[index].spelling(declarations.symbols, &mut itoa::Buffer::new()).concat()
+                });
             }
             let mut next = 0u32;
             for &index in &self.order {
