@@ -299,7 +299,11 @@ impl Emitter<'_> {
             }
             return;
         }
-        let index = self.loose(index);
+        // SPIR-V forbids a negative constant here, so another index that is out of bounds stands in for it.
+        let index = match self.known(index).filter(|&bits| bits > i32::MAX as u64) {
+            Some(_) => self.out.uint(i32::MAX as u32),
+            None => self.loose(index),
+        };
         match (place.lanes, form) {
             (_, Form::Columns) => place.lanes = Lanes::Apart(Some(index)),
             (Lanes::Apart(row), _) => {

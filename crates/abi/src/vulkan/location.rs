@@ -110,6 +110,8 @@ impl Locations {
                         "this needs a `vk::location`, as others beside it have one",
                     )
                     .help("give a location to all of a stage's inputs, or outputs, or to none");
+                // Writers take an element without a location for a built-in.
+                self.of[index] = Some(0);
                 continue;
             };
             if let Some((other, end)) = previous

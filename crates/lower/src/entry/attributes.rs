@@ -26,6 +26,9 @@ impl Lowerer<'_> {
                 format!("a {} shader needs the attribute `[{name}]`", stage.name()),
             );
         }
+        if stage.has_thread_groups() && attributes.threads.is_some_and(|threads| threads.contains(&0)) {
+            self.error("out-of-range", entry.span, "a thread group needs at least one thread along each axis");
+        }
     }
 
     pub(super) fn check_interface(&mut self, entry: &EntryPoint) {
