@@ -20,7 +20,7 @@ pub struct Options {
     pub language: Language,
     pub check: CheckLevel,
     pub warnings: Warnings,
-    /// Keeps the code close to the source: loops are unrolled only where they must be.
+    /// Leaves out the float simplifications that can change a result. Calls are still inlined and constants folded.
     pub skip_optimisation: bool,
     /// Treats every value as `precise`.
     pub strict_ieee: bool,
@@ -170,8 +170,7 @@ impl Options {
             targets_spirv: self.target == Target::Spirv,
             row_major_bytes: self.target == Target::Spirv && self.spirv.legacy_buffer_matrix_order,
             device_layout: self.spirv.layout.storage(),
-            ieee_strict: self.strict_ieee,
-            keeps_loops: self.skip_optimisation,
+            ieee_strict: self.strict_ieee || self.skip_optimisation,
             legacy: prismc_lower::Legacy {
                 has_old_semantics: legacy || is_compatible,
                 has_old_position: is_compatible && feeds_rasteriser,

@@ -57,6 +57,8 @@ impl Slot {
 /// Fields of type `usize` are indices into `blocks`.
 pub struct Plan {
     pub stage: Stage,
+    /// Whether one of the given shaders is the vertex shader, which otherwise is generated.
+    pub has_vertex_shader: bool,
     pub modes: Modes,
     pub purpose: Purpose,
     /// Whether the reference computes with 16-bit floats.
@@ -86,6 +88,7 @@ impl Plan {
         let resources = shaders.iter().flat_map(|shader| &shader.resources);
         let mut plan = Self {
             stage: reference.stage,
+            has_vertex_shader: shaders.iter().any(|shader| shader.stage == Stage::Vertex),
             modes: reference.modes.clone(),
             purpose,
             half_precision: reference.declares(Capability::Float16),

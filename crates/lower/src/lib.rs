@@ -39,8 +39,6 @@ pub struct Options {
     pub row_major_bytes: bool,
     /// Treats every value as `precise` as far as identities go (`-Gis`).
     pub ieee_strict: bool,
-    /// Unrolls a loop only where the shader needs a constant, whatever its attribute says (`-Od`).
-    pub keeps_loops: bool,
     pub legacy: Legacy,
 }
 

@@ -29,7 +29,7 @@ impl Lowerer<'_> {
     pub fn repetition(&mut self, source: &Loop) {
         let outer = self.jumps;
         let (wants_unrolling, most_trips) = match source.hint {
-            LoopHint::Unroll(trips) => (!self.options.keeps_loops, trips),
+            LoopHint::Unroll(trips) => (true, trips),
             _ => (self.runs_once(source), None),
         };
         if self.decisions.unrolled.get(&source.id).copied().unwrap_or(wants_unrolling) {

@@ -75,9 +75,8 @@ impl Emitter<'_> {
             MultiView => ("SPV_KHR_multiview", since_1_1),
             ShaderNonUniform | RuntimeDescriptorArray => ("SPV_EXT_descriptor_indexing", since_1_2),
             PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", since_1_2),
-            DenormPreserve | DenormFlushToZero => ("SPV_KHR_float_controls", Some(Environment::Vulkan1_1Spirv1_4)),
             DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ => {
-                ("SPV_KHR_float_controls", since_1_2)
+                ("SPV_KHR_float_controls", Some(Environment::Vulkan1_1Spirv1_4))
             }
             DemoteToHelperInvocation => (DEMOTE, Some(Environment::Vulkan1_3)),
             ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", None),

@@ -84,8 +84,8 @@ fn graphics(
     area: vk::Rect2D,
     tessellated: bool,
 ) -> Result<vk::Pipeline> {
-    // Only a vertex shader under test has attributes; generated stages read the feed buffer.
-    let ports = plan.inputs.list.iter().filter(|_| plan.stage == Stage::Vertex);
+    // Only a given vertex shader has attributes; generated stages read the feed buffer.
+    let ports = plan.inputs.list.iter().filter(|_| plan.has_vertex_shader);
     let attributes: Vec<_> = ports
         .filter_map(|port| {
             let Place::Location(location) = port.place else { return None };
