@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use prismc_compiler::{CheckLevel, Diagnostic, Severity, Style};
 
 #[derive(Default)]
-pub(crate) struct Report {
+pub struct Report {
     pub stdout: String,
     pub stderr: String,
     pub failed: bool,
@@ -52,12 +52,12 @@ impl Report {
     }
 }
 
-pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
+pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Severity::Error, code, message)
 }
 
 /// Takes `--check=` or `--diagnostics=`, which every mode has. Returns whether `argument` is one of them.
-pub(crate) fn shared_flag(argument: &str, check: &mut CheckLevel, style: &mut Style) -> Result<bool, String> {
+pub fn shared_flag(argument: &str, check: &mut CheckLevel, style: &mut Style) -> Result<bool, String> {
     if let Some(value) = argument.strip_prefix("--check=") {
         *check = choose("check level", value, &[("main", CheckLevel::MainFile), ("all", CheckLevel::All)])?;
     } else if let Some(value) = argument.strip_prefix("--diagnostics=") {
@@ -69,7 +69,7 @@ pub(crate) fn shared_flag(argument: &str, check: &mut CheckLevel, style: &mut St
 }
 
 /// Looks `name` up, or says which names there are.
-pub(crate) fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         format!("unknown {what} `{name}`; expected one of: {}", names.join(", "))

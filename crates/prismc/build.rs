@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         fs::write(out.join(format!("lib{name}.so")), format!("GROUP({})\n", archives.join(" ")))?;
     }
     for argument in ["-static", "-no-pie", &format!("-L{}", out.display())] {
-        println!("cargo::rustc-link-arg-bins={argument}");
+        println!("cargo::rustc-link-arg-bin=prismc={argument}");
     }
     Ok(())
 }

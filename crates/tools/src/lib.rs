@@ -1,0 +1,17 @@
+//! The commands that need large libraries. They live in an executable of their own, since loading those libraries
+//! takes longer than compiling a shader.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use prismc_cli::{Report, exit_code};
+
+/// Runs a command line, the program's name included.
+pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
+    let arguments = match prismc_cli::texts(command_line.skip(1)) {
+        Ok(arguments) => arguments,
+        Err(report) => return exit_code(report.print()),
+    };
+    let command = arguments.first().map_or("", String::as_str);
+    exit_code(Report::usage_error(format!("`{command}` is not a command; run `prismc --help`")).print())
+}
