@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import re
 import struct
 import tempfile
@@ -13,8 +12,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from jobs import TARGETS, Job, load, measuring_options, reference, run
+from reflection import first_difference
 
 OP_FUNCTION, OP_LABEL = 54, 248
 GOOD = ("valid", "same", "inconclusive")
@@ -25,6 +26,7 @@ class Outcome:
     verdict: str
     detail: str = ""
     size_ratio: float | None = None
+    temporaries_ratio: float | None = None
 
 
 def first_error(output: str) -> str:
@@ -58,6 +60,12 @@ def instructions(target: str, blob: Path) -> int:
         opcodes.append(words[at] & 0xFFFF)
         at += words[at] >> 16
     return sum(opcode != OP_LABEL for opcode in opcodes[opcodes.index(OP_FUNCTION) :])
+
+
+def temporaries(blob: Path) -> int:
+    """The registers of the DXBC phase that has the most; a shader without any counts as having one."""
+    listing = run(["vkd3d-compiler", "-b", "d3d-asm", str(blob)])[1]
+    return max(map(int, re.findall(r"^dcl_temps (\d+)", listing, re.MULTILINE)), default=1)
 
 
 def execute(target: str, job: Job, theirs: Path, ours: Path) -> Outcome:
@@ -94,9 +102,17 @@ def check(job: Job, options: argparse.Namespace) -> Outcome:
             return Outcome("invalid", first_error(output))
         if not options.compare or run([reference(target), *job.command(target, theirs)], job.root)[0]:
             return Outcome("valid")
-        outcome = execute(target, job, theirs, ours)
+        difference = first_difference(target, theirs, ours) if target == "dxbc" else None
+        outcome = Outcome("reflection", difference) if difference else execute(target, job, theirs, ours)
+        if target == "dxbc":
+            outcome.temporaries_ratio = temporaries(ours) / temporaries(theirs)
         outcome.size_ratio = max(instructions(target, ours), 1) / max(instructions(target, theirs), 1)
         return outcome
+
+
+def mean(ratios: list[float | None], what: str) -> str:
+    measured = [ratio for ratio in ratios if ratio]
+    return f"; {geometric_mean(measured):.2f}x the {what}" if measured else ""
 
 
 def main() -> None:
@@ -116,8 +132,8 @@ def main() -> None:
             print(f"{outcome.verdict}: {job}: {outcome.detail}")
     counts = Counter(outcome.verdict for outcome in outcomes)
     good = sum(counts[verdict] for verdict in GOOD)
-    ratios = [outcome.size_ratio for outcome in outcomes if outcome.size_ratio]
-    size = f"; {math.exp(sum(map(math.log, ratios)) / len(ratios)):.2f}x the instructions" if ratios else ""
+    size = mean([outcome.size_ratio for outcome in outcomes], "instructions")
+    size += mean([outcome.temporaries_ratio for outcome in outcomes], "temporaries")
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     print(f"{options.target}: {100 * good / len(jobs):.1f}% of {len(jobs)} jobs ({tally}){size}")
     wrong = len(jobs) - good - counts["refused"]

@@ -298,7 +298,8 @@ mod tests {
     fn record(types: &mut Types, members: &[TypeId]) -> TypeId {
         let (ty, id) = types.new_struct(Symbol::EMPTY, Span::NONE);
         let (name, span, qualifiers) = (Symbol::EMPTY, Span::NONE, Qualifiers::default());
-        let field = |&ty| Field { name, ty, span, is_base: false, bit_fields: Vec::new(), qualifiers };
+        let field =
+            |&ty| Field { name, ty, span, is_base: false, bit_fields: Vec::new(), default: Vec::new(), qualifiers };
         types.structs[id].fields = members.iter().map(field).collect();
         ty
     }

@@ -72,6 +72,8 @@ pub struct Field {
     pub is_base: bool,
     /// When not empty, this field is the integer unit that holds these bit-fields.
     pub bit_fields: Vec<BitField>,
+    /// In FXC's dialect, the components of a uniform's constant initialiser; otherwise empty.
+    pub default: Vec<f64>,
     pub qualifiers: Qualifiers,
 }
 

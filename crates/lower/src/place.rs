@@ -110,7 +110,13 @@ impl Lowerer<'_> {
     pub fn resource(&mut self, id: ResourceId, ty: TypeId, index: Value) -> Place {
         match self.types.as_array(ty) {
             Some(_) => Place::new(ty, Location::Resources(id, index)),
-            None => Place::leaf(ty, self.ir.op(Op::Handle(id), ty, &[index])),
+            None => {
+                // Before model 5.1 an instruction names its resource by a number.
+                if self.options.shader_model < prismc_abi::ShaderModel(5, 1) && index.is_inst() {
+                    self.unroll_next_time();
+                }
+                Place::leaf(ty, self.ir.op(Op::Handle(id), ty, &[index]))
+            }
         }
     }
 

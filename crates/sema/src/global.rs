@@ -327,9 +327,14 @@ impl Parser<'_> {
         let measure = &mut self.tables.records[id].measure;
         measure.parts = measure.parts.saturating_add(parts);
         self.check_size(self.tables.records[id].measure, variable.span)?;
+        let default = variable.initialiser.filter(|_| self.options.fxc).and_then(|value| self.constant_numbers(value));
         let fields = &mut self.types.structs[id].fields;
         variable.storage = Storage::Uniform { block, field: fields.len() as u32 };
-        fields.push(Field { qualifiers: variable.qualifiers, ..new_field(variable.name, variable.ty, variable.span) });
+        fields.push(Field {
+            qualifiers: variable.qualifiers,
+            default: default.unwrap_or_default(),
+            ..new_field(variable.name, variable.ty, variable.span)
+        });
         if self.options.compatibility && !variable.is_const {
             let uniform = self.program.variables.push(variable.clone());
             variable.initialiser = Some(self.variable(uniform, variable.span)?);

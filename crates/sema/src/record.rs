@@ -40,7 +40,15 @@ pub(crate) enum State {
 }
 
 pub(crate) fn new_field(name: Symbol, ty: TypeId, span: Span) -> Field {
-    Field { name, ty, span, is_base: false, bit_fields: Vec::new(), qualifiers: Qualifiers::default() }
+    Field {
+        name,
+        ty,
+        span,
+        is_base: false,
+        bit_fields: Vec::new(),
+        default: Vec::new(),
+        qualifiers: Qualifiers::default(),
+    }
 }
 
 impl Parser<'_> {

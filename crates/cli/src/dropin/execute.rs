@@ -1,11 +1,11 @@
 //! Carries out one command. Making its files and writing them are separate steps, so a batch can order the writes.
 
-use prismc_compiler::{Compiler, DiskFiles, Failure, Source};
+use prismc_compiler::{Compiler, DiskFiles, Failure, Source, Target, dxbc};
 
 use super::{Action, Command, text};
 use crate::VERSION;
 use crate::output::Outputs;
-use crate::report::Report;
+use crate::report::{Report, error};
 
 /// What one thread keeps from command to command.
 pub(super) struct Session {
@@ -29,6 +29,7 @@ impl Session {
         let result = match command.action {
             Action::Compile => self.compile(&mut outcome),
             Action::Preprocess | Action::ListDependencies => self.preprocess(&mut outcome),
+            Action::Disassemble => outcome.disassemble(),
             Action::Help => return Outcome { report: Report::text(include_str!("usage.txt")), ..outcome },
             Action::Version => return Outcome { report: Report::text(VERSION), ..outcome },
         };
@@ -80,6 +81,18 @@ impl Outcome<'_> {
             self.report.add(&[*error]);
         }
         self.report
+    }
+
+    fn disassemble(&mut self) -> Result<(), Failure> {
+        let path = &self.command.inputs[0];
+        let bytes = std::fs::read(path).map_err(|cause| error("read", format!("cannot read `{path}`: {cause}")))?;
+        dxbc::verify(&bytes).map_err(|cause| error("invalid-dxbc", format!("`{path}` is not valid DXBC: {cause}")))?;
+        let listing = text::listing(&bytes, Target::Dxbc)?;
+        match &self.command.listing {
+            Some(path) => self.files.push((path, listing.into_bytes())),
+            None => self.report.stdout += &listing,
+        }
+        Ok(())
     }
 
     fn note_dependencies(&mut self, dependencies: &[String]) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use prismc_compiler::dxbc::RootSignatureVersion;
 use prismc_compiler::spirv::DebugInfo;
 use prismc_compiler::{Entry, Language, ShaderModel, Stage, Style, Target, WarningLevel};
 
@@ -113,7 +114,8 @@ impl<'a, 'i> Parser<'a, 'i> {
 
     /// Returns whether the flag is known. A name that ends in `=` has its value attached.
     fn apply(&mut self, name: &str) -> Result<bool, String> {
-        Ok(self.common_flag(name)?
+        Ok(self.tool == Tool::Fxc && self.dxbc_flag(name)?
+            || self.common_flag(name)?
             || match self.tool {
                 Tool::Dxc => self.spirv_flag(name)? || self.dxc_flag(name)?,
                 Tool::Fxc => self.fxc_flag(name)?,
@@ -255,6 +257,22 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "Qpdb_in_private" => {
                 return Err(self.unsupported());
             }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn dxbc_flag(&mut self, name: &str) -> Result<bool, String> {
+        match name {
+            "Qstrip_reflect" => self.command.options.dxbc.strip_reflection = true,
+            "Qstrip_rootsignature" => self.command.options.dxbc.strip_root_signature = true,
+            "all_resources_bound" => self.command.options.dxbc.all_resources_bound = true,
+            "force_rootsig_ver" => {
+                let versions =
+                    [("rootsig_1_0", RootSignatureVersion::V1_0), ("rootsig_1_1", RootSignatureVersion::V1_1)];
+                self.command.options.dxbc.root_signature_version = choose("version", self.value()?, &versions)?;
+            }
+            "dumpbin" => self.command.action = Action::Disassemble,
             _ => return Ok(false),
         }
         Ok(true)

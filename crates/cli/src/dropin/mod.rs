@@ -54,6 +54,8 @@ pub enum Action {
     Preprocess,
     /// `-M`.
     ListDependencies,
+    /// `-dumpbin`: verifies and lists a compiled shader.
+    Disassemble,
     Help,
     Version,
 }

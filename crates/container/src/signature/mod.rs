@@ -1,5 +1,6 @@
 //! An entry point's signatures: which of its inputs and outputs they list, and the registers that hold them.
 
+mod fxc_packing;
 mod packing;
 mod part;
 

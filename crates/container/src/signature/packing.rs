@@ -3,17 +3,18 @@
 
 use prismc_abi::{Stage, SystemValue};
 
-use super::{InterpolationMode, MAX_ROWS, Place, SignatureElement, SignatureKind};
+use super::{InterpolationMode, MAX_ROWS, Place, SignatureElement, SignatureKind, fxc_packing};
 use crate::Format;
 
 /// On failure, the position of the first element without room.
 pub fn pack(elements: &mut [SignatureElement], kind: SignatureKind, stage: Stage, format: Format) -> Result<(), usize> {
-    let mut packer = Packer::default();
+    let (mut packer, mut fxc_packer) = <(Packer, fxc_packing::Packer)>::default();
     let (mut stream, mut next_attribute) = (0, 0);
     for (index, element) in elements.iter_mut().enumerate() {
         let Some(class) = Class::of(element, kind, stage, format) else { continue };
         if element.stream != stream {
-            (stream, packer) = (element.stream, Packer::default());
+            stream = element.stream;
+            (packer, fxc_packer) = Default::default();
         }
         let place = match (stage, kind) {
             (Stage::Pixel, SignatureKind::Output) => Some(Place { row: element.index as u8, column: 0 }),
@@ -21,6 +22,7 @@ pub fn pack(elements: &mut [SignatureElement], kind: SignatureKind, stage: Stage
                 next_attribute += element.rows;
                 (next_attribute <= MAX_ROWS).then(|| Place { row: (next_attribute - element.rows) as u8, column: 0 })
             }
+            _ if format == Format::Dxbc => fxc_packer.place(element, class, stage),
             _ => packer.place(Request::new(element, class)),
         };
         element.place = Some(place.ok_or(index)?);
@@ -30,7 +32,7 @@ pub fn pack(elements: &mut [SignatureElement], kind: SignatureKind, stage: Stage
 
 /// Within a register, components come in the order of their [`rank`](Class::rank).
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Class {
+pub(super) enum Class {
     Arbitrary,
     System,
     ClipCull,

@@ -99,7 +99,9 @@ impl Fuser {
         let [first, second, ..] = sum.args;
         let (term, [left, right], addend) = match (factors(first), factors(second)) {
             _ if first.without_modifiers() == second.without_modifiers() => return,
-            (Some((uses, pair)), Some((other_uses, _))) if uses < other_uses => (first, pair, second),
+            (Some((uses, pair)), Some((other_uses, _))) if (uses, second.id()) < (other_uses, first.id()) => {
+                (first, pair, second)
+            }
             (_, Some((_, pair))) => (second, pair, first),
             (Some((_, pair)), None) => (first, pair, second),
             (None, None) => return,
@@ -135,7 +137,8 @@ impl Fuser {
             source(store).plain_temp().is_some_and(|at| {
                 let producer = &code.nodes[at];
                 let is_near = producer.block == block && at as u32 >= store.clear_from && producer.kind != Kind::Phi;
-                producer.uses == 1 && (is_only || is_near) && !producer.flags.intersects(STAYS_TEMPORARY)
+                let is_free = producer.kind != Kind::Phi || adds_no_move(code, at);
+                producer.uses == 1 && (is_only || is_near) && is_free && !producer.flags.intersects(STAYS_TEMPORARY)
             })
         };
         // Folding only some lanes of an instruction would split it, and leave the move all the same.
@@ -199,13 +202,25 @@ fn fold_move(code: &mut Code, at: usize) {
 }
 
 fn fold_copy(code: &mut Code, at: usize) {
-    let copy = &code.nodes[at];
-    let Some(source) = copy.args[0].plain_temp() else { return };
-    let producer = &code.nodes[source];
-    let is_single = producer.kind == Kind::Lanewise || live_results(code, source) == Some(1);
-    if is_single && producer.uses == 1 && producer.block == copy.block && !producer.flags.intersects(STAYS_TEMPORARY) {
+    if can_fold_copy(code, at) {
         fold_move(code, at);
     }
+}
+
+fn can_fold_copy(code: &Code, at: usize) -> bool {
+    let copy = &code.nodes[at];
+    copy.args[0].plain_temp().is_some_and(|source| {
+        let producer = &code.nodes[source];
+        let is_single = producer.kind == Kind::Lanewise || live_results(code, source) == Some(1);
+        is_single && producer.uses == 1 && producer.block == copy.block && !producer.flags.intersects(STAYS_TEMPORARY)
+    })
+}
+
+/// Whether each edge can write an output for `phi` without a move that coalescing would have saved.
+fn adds_no_move(code: &Code, phi: usize) -> bool {
+    let next = |&node: &usize| Some(code.nodes[node].link).filter(|&link| link != NONE).map(|link| link as usize);
+    let mut copies = std::iter::successors(next(&phi), next);
+    copies.all(|copy| code.nodes[copy].args[0].plain_temp().is_none() || can_fold_copy(code, copy))
 }
 
 fn fuse_saturation(code: &mut Code, at: usize) {

@@ -8,6 +8,7 @@ use prismc_abi::layout::{Layouts, ROW_BYTES, Rule, takes_space};
 use prismc_abi::{
     Declarations, ObjectKind, RegisterClass, ResourceFlags, Scalar, ShaderModel, Shape, Stage, Type, TypeId,
 };
+use prismc_abi::{Field, Numeric, arithmetic};
 use prismc_container::Bytes;
 use rustc_hash::FxHashMap;
 
@@ -36,11 +37,14 @@ struct Part<'a> {
 const CREATOR: &str = "prismc";
 const FILLER: u8 = 0xab;
 const NO_PRESHADER: u32 = 0x100;
-const USER_PACKED: u32 = 1;
 const USED: u32 = 2;
 const COMPARISON: u32 = 2;
 const COMPONENTS_SHIFT: u32 = 2;
 const CLASS_STRUCT: u32 = 5;
+/// The kind of a buffer that describes the element of a structured one.
+const STRUCTURED: u32 = 3;
+/// Where a variable's record has the offset of its default value.
+const DEFAULT_WORD: usize = 5;
 /// The first texture and sampler of a variable, and how many it has of each.
 const NO_OBJECTS: [u32; 4] = [u32::MAX, 0, u32::MAX, 0];
 
@@ -155,13 +159,14 @@ impl Part<'_> {
         let rank = |slot: &Slot| match slot.binding.object.kind {
             ObjectKind::ConstantBuffer => Some(0),
             ObjectKind::TextureBuffer => Some(1),
-            kind => kind.is_structured().then_some(3),
+            kind => kind.is_structured().then_some(STRUCTURED),
         };
         let mut slots = std::mem::take(&mut self.definitions.slots);
         slots.retain(|(slot, _)| rank(slot).is_some());
-        slots.sort_unstable_by_key(|(slot, _)| {
+        // Constant and texture buffers come in the order of their declarations, and the others as they are bound.
+        slots.sort_by_key(|(slot, _)| {
             let is_named = !self.declarations.resources[slot.binding.resource].flags.contains(ResourceFlags::GLOBALS);
-            (rank(slot) == Some(3), is_named, slot.binding.resource, slot.element)
+            if rank(slot) == Some(STRUCTURED) { (2, None) } else { (u8::from(is_named), Some(slot.binding.resource)) }
         });
         for &(slot, name) in &slots {
             let description = self.resources.description(slot.binding.resource.0);
@@ -188,9 +193,10 @@ impl Part<'_> {
         for (at, field) in types.fields(ty).iter().enumerate().filter(|(_, field)| takes_space(types, field.ty)) {
             let offset = self.layouts.offsets(types, ty, Rule::D3dConstant)[at];
             let used = if self.resources.is_field_used(id, at) { USED } else { 0 };
-            let packed = if field.qualifiers.pack_offset.is_some() { USER_PACKED } else { 0 };
-            count +=
-                u32::from(self.variable(symbols.text(field.name), field.ty, offset, used | packed, Rule::D3dConstant));
+            if self.variable(symbols.text(field.name), field.ty, offset, used, Rule::D3dConstant) {
+                self.default_value(field);
+                count += 1;
+            }
         }
         (count, self.table(mark))
     }
@@ -207,6 +213,46 @@ impl Part<'_> {
             self.definitions.records.extend(NO_OBJECTS);
         }
         true
+    }
+
+    /// Gives the variable that has just been listed the initialiser of its field, if that is a constant.
+    fn default_value(&mut self, field: &Field) {
+        if field.default.is_empty() {
+            return;
+        }
+        self.out.align_from(self.start, FILLER);
+        let (at, start) = (self.position(), self.out.len());
+        let size = self.layouts.of(self.declarations.types, field.ty, Rule::D3dConstant).size;
+        self.out.resize(start + size as usize, 0);
+        self.fill(start, field.ty, &mut field.default.iter().copied());
+        let records = &mut self.definitions.records;
+        let record = records.len() - (DEFAULT_WORD + 1) - if self.model >= MODEL_5_0 { NO_OBJECTS.len() } else { 0 };
+        records[record + DEFAULT_WORD] = at;
+    }
+
+    /// Puts numbers where the components of a value at `start` lie.
+    fn fill(&mut self, start: usize, ty: TypeId, numbers: &mut dyn Iterator<Item = f64>) {
+        const RULE: Rule = Rule::D3dConstant;
+        let types = self.declarations.types;
+        if let Some((element, length)) = types.as_array(ty) {
+            let stride = self.layouts.stride(types, element, RULE) as usize;
+            return (0..length as usize).for_each(|at| self.fill(start + at * stride, element, numbers));
+        }
+        let Some(Numeric { scalar, shape }) = types.underlying(ty) else {
+            for (at, field) in types.fields(ty).iter().enumerate() {
+                let offset = self.layouts.offsets(types, ty, RULE)[at] as usize;
+                self.fill(start + offset, field.ty, numbers);
+            }
+            return;
+        };
+        let strides = RULE.strides(if ty.is_numeric() { ty } else { TypeId::of_scalar(scalar) });
+        for (component, number) in (0..shape.components()).zip(numbers) {
+            let at = component / shape.columns() * strides.row + component % shape.columns() * strides.column;
+            let bits = arithmetic::convert(Scalar::F64, scalar, number.to_bits());
+            let bytes = if scalar == Scalar::Bool { bits.wrapping_neg() } else { bits }.to_le_bytes();
+            let width = scalar.bits() as usize / 8;
+            self.out[start + at as usize..][..width].copy_from_slice(&bytes[..width]);
+        }
     }
 
     /// The offset of a type's record, and how many scalars it has.

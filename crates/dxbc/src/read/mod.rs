@@ -25,9 +25,9 @@ impl std::error::Error for Malformed {}
 type Checked<T = ()> = Result<T, Malformed>;
 
 fn require(holds: bool, rule: &str) -> Checked {
-    if holds { Ok(()) } else { Err(Malformed(rule.to_owned())) }
+    present(holds.then_some(()), rule)
 }
 
 fn present<T>(value: Option<T>, rule: &str) -> Checked<T> {
-    value.ok_or_else(|| Malformed(rule.to_owned()))
+    value.ok_or_else(|| Malformed(format!("it breaks the rule that {rule}")))
 }

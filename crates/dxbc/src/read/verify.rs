@@ -17,8 +17,7 @@ pub fn verify(container: &[u8]) -> Result<(), Malformed> {
     require(container[4..20] == checksum(container), "the checksum is right")?;
     let mut verifier = Verifier { shader: &shader, declared: Declared::default(), phase: Phase::default() };
     for (at, instruction) in shader.instructions.iter().enumerate() {
-        let place =
-            |Malformed(rule)| Malformed(format!("instruction {at}, `{instruction}`, breaks the rule that {rule}"));
+        let place = |Malformed(rule)| Malformed(format!("at instruction {at}, `{instruction}`, {rule}"));
         verifier.instruction(instruction).map_err(place)?;
     }
     verifier.end_phase()?;

@@ -55,12 +55,17 @@ impl Parser<'_> {
         if let ExprKind::String(text) = self.program.exprs[value].kind {
             return Some(Value::Text(self.text(text).to_owned()));
         }
+        self.constant_numbers(value).map(Value::Numbers)
+    }
+
+    /// The components of a constant, in initialiser order.
+    pub(crate) fn constant_numbers(&self, value: ExprId) -> Option<Vec<f64>> {
         let count = Some(self.measure(self.type_of(value)).leaves).filter(|&count| count <= MAX_DEFAULT_COMPONENTS)?;
         let number = |leaf| {
             self.evaluate_as(value, leaf, prismc_abi::Scalar::F64)
                 .map(|bits| arithmetic::to_float(prismc_abi::Scalar::F64, bits))
         };
-        (0..count).map(number).collect::<Option<_>>().map(Value::Numbers)
+        (0..count).map(number).collect()
     }
 
     /// Reads `{ state; ... }`, or a list of such blocks for an array, whose states are then named `[n].State`.
