@@ -27,7 +27,7 @@ impl Parser<'_> {
                 parser.program.functions.iter().map(|(_, function)| parser.text(function.name)).collect()
             });
         }
-        defined.first().copied()
+        defined.first().copied().filter(|&entry| self.need_parameters(entry).is_ok())
     }
 
     /// The functions with bodies that a name such as `N::f` denotes, latest first.

@@ -2,7 +2,7 @@
 
 use prismc_abi::arithmetic::{BinaryOp, from_float, from_integer};
 use prismc_abi::{Scalar, Shape, TypeId};
-use prismc_base::{FloatSuffix, IntSuffix, Number, Span, Symbol, TokenKind as T, kw, parse_char, parse_number};
+use prismc_base::{FloatSuffix, IntSuffix, Number, Span, Symbol, Token, TokenKind as T, kw, parse_char, parse_number};
 use smallvec::SmallVec;
 
 use crate::measure::Holds;
@@ -47,6 +47,7 @@ impl Parser<'_> {
         if self.is(T::Question) { self.nested(|parser| parser.arms(condition)) } else { Ok(condition) }
     }
 
+    #[inline(never)]
     fn arms(&mut self, condition: ExprId) -> Parsed<ExprId> {
         self.advance();
         let known = self.known(condition);
@@ -97,15 +98,7 @@ impl Parser<'_> {
         let operand = match token.kind {
             T::Ident => self.named()?,
             T::Number => self.number()?,
-            T::LParen => {
-                self.advance();
-                if self.at_cast()? {
-                    return self.nested(|parser| parser.cast_expression(token.span()));
-                }
-                let inner = self.bracketed(false, Self::expression)?;
-                self.expect(T::RParen)?;
-                inner
-            }
+            T::LParen => self.nested(Self::parenthesised)?,
             T::Minus | T::Plus | T::Bang | T::Tilde | T::PlusPlus | T::MinusMinus => {
                 self.advance();
                 let operand = self.nested(Self::unary)?;
@@ -119,6 +112,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
+    #[cold]
     fn rare_primary(&mut self) -> Parsed<ExprId> {
         let token = self.token;
         match token.kind {
@@ -139,6 +133,18 @@ impl Parser<'_> {
         }
     }
 
+    /// A cast, or an expression in parentheses.
+    #[inline(never)]
+    fn parenthesised(&mut self) -> Parsed<ExprId> {
+        let start = self.token.span();
+        self.advance();
+        if self.at_cast()? {
+            return self.cast_expression(start);
+        }
+        let inner = self.bracketed(false, Self::expression)?;
+        self.expect(T::RParen).map(|()| inner)
+    }
+
     /// Whether the `(` just taken opens a cast.
     #[inline]
     fn at_cast(&mut self) -> Parsed<bool> {
@@ -148,6 +154,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn cast_expression(&mut self, start: Span) -> Parsed<ExprId> {
         let ty = self.type_name()?.ty;
         self.expect(T::RParen)?;
@@ -155,6 +162,7 @@ impl Parser<'_> {
         self.cast(operand, ty, self.span_from(start))
     }
 
+    #[inline(never)]
     fn postfix(&mut self, mut operand: ExprId) -> Parsed<ExprId> {
         loop {
             let token = self.token;
@@ -210,6 +218,15 @@ impl Parser<'_> {
     #[inline]
     fn named(&mut self) -> Parsed<ExprId> {
         let token = self.token;
+        if let Some(Entity::Variable(id)) = self.local(token.symbol).filter(|_| self.peek(1).kind != T::ColonColon) {
+            self.advance();
+            return self.variable(id, token.span());
+        }
+        self.non_local(token)
+    }
+
+    #[inline(never)]
+    fn non_local(&mut self, token: Token) -> Parsed<ExprId> {
         if matches!(token.symbol, kw::TRUE | kw::FALSE | kw::THIS | kw::SIZEOF | kw::TYPENAME | kw::GNU_DECLTYPE) {
             return self.keyword_expression();
         }
@@ -249,6 +266,10 @@ impl Parser<'_> {
 
     #[inline]
     pub fn variable(&mut self, id: VariableId, span: Span) -> Parsed<ExprId> {
+        let variable = &self.program.variables[id];
+        if variable.is_const && variable.initialiser.is_none() && variable.storage == Storage::Static {
+            self.need_table(id)?;
+        }
         let variable = &self.program.variables[id];
         let (ty, storage) = (variable.ty, variable.storage);
         if ty == TypeId::ERROR {
@@ -299,7 +320,7 @@ impl Parser<'_> {
         Ok(self.constant(self.size_and_alignment(ty).0.into(), TypeId::U32, span))
     }
 
-    #[inline]
+    #[inline(never)]
     fn number(&mut self) -> Parsed<ExprId> {
         let token = self.token;
         let number = match self.tables.slot(token.symbol).word {
@@ -336,6 +357,7 @@ impl Parser<'_> {
         Ok(self.constant(bits, TypeId::of(scalar, Shape::Scalar), token.span()))
     }
 
+    #[cold]
     fn new_number(&mut self, spelling: Symbol, span: Span) -> Parsed<Number> {
         let number = match parse_number(self.text(spelling)) {
             Ok(number) => number,

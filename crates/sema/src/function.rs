@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 
 use crate::attribute::{Attribute, Subject};
 use crate::declaration::Head;
+use crate::deferred::Deferred;
+use crate::overload::Candidates;
 use crate::parser::{Parsed, Parser};
 use crate::scope::{Entity, Name, ScopeId};
 use crate::specifier::{Modifiers, Specifiers};
@@ -15,7 +17,7 @@ use crate::template::{Argument, TemplateId};
 use crate::tree::{ExprId, Function, FunctionId, Passing, Role, Storage, Variable, VariableId};
 
 /// Declaring or calling a function compares it with each other of its name.
-const MAX_OVERLOADS: u32 = 4096;
+pub(crate) const MAX_OVERLOADS: u32 = 4096;
 const MAX_PARAMETERS: u32 = 1024;
 
 /// What the checker knows of a function besides its [`Function`].
@@ -26,6 +28,7 @@ pub(crate) struct Callable {
     /// Its opening brace.
     pub body_at: Option<u32>,
     pub has_this: bool,
+    pub parameters: Deferred,
     /// How many parameters have no default, `this` aside.
     pub required: u32,
     pub is_checked: bool,
@@ -64,6 +67,9 @@ impl Parser<'_> {
     /// Reads on from the parameters. Returns whether there was a body.
     pub fn function(&mut self, head: &Head, qualifier: Option<ScopeId>, name: Name, replaces: bool) -> Parsed<bool> {
         let is_local = self.context.function.is_some();
+        if qualifier.is_none() && !is_local && self.defer_function(head, name)? {
+            return Ok(true);
+        }
         let signature = match qualifier {
             Some(scope) => self.inside(self.definition_scope(scope), |parser| parser.signature(head, name))?,
             None if is_local => self.inside(ScopeId::GLOBAL, |parser| parser.signature(head, name))?,
@@ -128,20 +134,26 @@ impl Parser<'_> {
     }
 
     fn same_function(&mut self, scope: ScopeId, name: Name, signature: &Signature) -> Parsed<Option<FunctionId>> {
-        let mut overloads = 0;
-        let found = self.chain(self.latest(scope, name.symbol)).find_map(|(_, binding)| {
-            overloads += 1;
-            let Entity::Function(id) = binding.entity else { return None };
-            self.has_parameters(id, signature).then_some(id)
-        });
-        if overloads >= MAX_OVERLOADS {
+        let mut overloads = Candidates::new();
+        self.add_overloads(self.latest(scope, name.symbol), u32::MAX, &mut overloads);
+        if overloads.len() >= MAX_OVERLOADS as usize {
             return Err(self.over_limit(name.span, "overloads of one name", MAX_OVERLOADS));
         }
-        Ok(found)
+        let _reported = self.need_overloads(&overloads);
+        Ok(self.find_overload(scope, name.symbol, signature.parameters()))
     }
 
-    pub fn has_parameters(&self, id: FunctionId, signature: &Signature) -> bool {
-        let (old, new) = (self.written_parameters(id), signature.parameters());
+    /// The function with these parameters, among those whose parameters have been read.
+    pub fn find_overload(&self, scope: ScopeId, name: Symbol, parameters: Range<u32>) -> Option<FunctionId> {
+        self.chain(self.latest(scope, name)).find_map(|(_, binding)| {
+            let Entity::Function(id) = binding.entity else { return None };
+            (self.tables.callables[id].parameters == Deferred::Read && self.has_parameters(id, parameters.clone()))
+                .then_some(id)
+        })
+    }
+
+    pub fn has_parameters(&self, id: FunctionId, new: Range<u32>) -> bool {
+        let old = self.written_parameters(id);
         old.len() == new.len()
             && old.map(VariableId).zip(new.map(VariableId)).all(|(old, new)| {
                 let ty = self.program.variables[old].ty;
@@ -160,7 +172,7 @@ impl Parser<'_> {
         id
     }
 
-    fn add_defaults(&mut self, id: FunctionId, defaults: Vec<(u32, DefaultArgument)>) {
+    pub fn add_defaults(&mut self, id: FunctionId, defaults: Vec<(u32, DefaultArgument)>) {
         if defaults.is_empty() {
             return;
         }
@@ -235,17 +247,8 @@ impl Parser<'_> {
         if result == TypeId::STRING || matches!(self.types.as_array(result), Some((_, 0))) {
             bail!(self, "result-type", name.span, "a function cannot return `{}`", self.show(result));
         }
-        let mut function = Function {
-            name: name.symbol,
-            span: name.span,
-            parameters,
-            result,
-            result_qualifiers: specifiers.qualifiers(),
-            body: None,
-            attributes: None,
-            patch_constants: None,
-            is_exported: specifiers.has(M::EXPORT),
-        };
+        let mut function = Function::new(name.symbol, name.span, parameters, result, specifiers.qualifiers());
+        function.is_exported = specifiers.has(M::EXPORT);
         let mut patch_constants = None;
         self.check_stage_attributes(&head.attributes);
         for &(attribute, span) in &head.attributes {
@@ -273,7 +276,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameters(
+    pub fn parameters(
         &mut self,
         this: Option<(TypeId, Span)>,
         defaults: &mut Vec<(u32, DefaultArgument)>,

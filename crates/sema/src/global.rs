@@ -44,6 +44,11 @@ impl Parser<'_> {
         if self.is_description(variable.ty) {
             return self.description(variable, name);
         }
+        if self.defer_table(head, &variable)? {
+            let id = self.program.variables.push(variable);
+            self.declare(name, Entity::Variable(id));
+            return Ok(());
+        }
         let first_call = self.tables.calls.len();
         self.optional_initialiser(&mut variable)?;
 

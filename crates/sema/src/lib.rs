@@ -17,6 +17,7 @@ mod constant;
 mod convert;
 mod declaration;
 mod deduce;
+mod deferred;
 mod effect;
 mod entry;
 mod expression;

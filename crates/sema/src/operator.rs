@@ -63,8 +63,27 @@ pub(crate) fn assignment_operator(kind: T) -> Option<Option<BinaryOp>> {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub fn binary(&mut self, operator: Operator, token: Token, left: ExprId, right: ExprId) -> Parsed<ExprId> {
         let span = self.span_of(left).to(self.span_of(right));
+        let (left_type, right_type) = (self.type_of(left), self.type_of(right));
+        if let Operator::Plain(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div)) = operator
+            && left_type == right_type
+            && left_type.numeric().is_some_and(|numeric| numeric.scalar == Scalar::F32)
+            && self.known(left).is_none()
+        {
+            return Ok(self.add(ExprKind::Binary(op, left, right), left_type.plain(), span));
+        }
+        self.general_binary(operator, token, (left, right), span)
+    }
+
+    fn general_binary(
+        &mut self,
+        operator: Operator,
+        token: Token,
+        (left, right): (ExprId, ExprId),
+        span: Span,
+    ) -> Parsed<ExprId> {
         let (left_type, right_type) = (self.type_of(left), self.type_of(right));
         if !left_type.is_numeric() && self.record(left_type).is_some() {
             return self.overloaded_operator(token.kind, left, &[right], span);

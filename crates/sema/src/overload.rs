@@ -120,13 +120,26 @@ impl Parser<'_> {
     }
 
     /// Whether a declared function takes these arguments with no conversion.
-    pub fn has_exact_overload(&self, path: Path, arguments: &[ExprId]) -> bool {
+    pub fn has_exact_overload(&mut self, path: Path, arguments: &[ExprId]) -> bool {
+        let candidates = self.candidates(path, arguments);
+        if self.need_overloads(&candidates).is_err() {
+            return true;
+        }
         let is_exact =
             |&candidate: &Entity| matches!(candidate, Entity::Function(id) if self.score(id, arguments) == Some(0));
-        self.candidates(path, arguments).iter().any(is_exact)
+        candidates.iter().any(is_exact)
+    }
+
+    #[inline]
+    pub fn need_overloads(&mut self, candidates: &[Entity]) -> Parsed<()> {
+        candidates.iter().try_for_each(|&candidate| match candidate {
+            Entity::Function(id) => self.need_parameters(id),
+            _ => Ok(()),
+        })
     }
 
     pub fn resolve(&mut self, candidates: &[Entity], request: &Request) -> Parsed<FunctionId> {
+        self.need_overloads(candidates)?;
         if let (&[Entity::Function(only)], None) = (candidates, request.explicit) {
             // Converting the arguments says best what is wrong with them.
             return if self.takes(only, request.arguments.len()) {

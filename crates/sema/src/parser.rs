@@ -203,16 +203,12 @@ impl Parser<'_> {
     /// Skips the bracket under the cursor and all up to its match.
     pub fn skip_group(&mut self) -> Parsed<()> {
         let open = self.token;
-        let close = match open.kind {
-            T::LParen => T::RParen,
-            T::LBracket => T::RBracket,
-            _ => T::RBrace,
+        let rest = &self.tokens[self.at as usize..];
+        let length = match open.kind {
+            T::LParen => group_length::<{ T::LParen as u8 }>(rest),
+            T::LBracket => group_length::<{ T::LBracket as u8 }>(rest),
+            _ => group_length::<{ T::LBrace as u8 }>(rest),
         };
-        let mut depth = 0;
-        let length = self.tokens[self.at as usize..].iter().position(|token| {
-            depth += i32::from(token.kind == open.kind) - i32::from(token.kind == close);
-            depth == 0
-        });
         self.seek(length.map_or(u32::MAX, |length| self.at + length as u32 + 1));
         if length.is_none() {
             bail!(self, "syntax", open.span(), "this `{}` is never closed", open.text(self.interner));
@@ -400,4 +396,32 @@ impl Parser<'_> {
     pub fn span_of(&self, expr: ExprId) -> Span {
         self.program.exprs[expr].span
     }
+}
+
+// Each closing bracket is numbered one after its opening one, so that one comparison finds both.
+const _: () = assert!(
+    T::RParen as u8 == T::LParen as u8 + 1
+        && T::RBracket as u8 == T::LBracket as u8 + 1
+        && T::RBrace as u8 == T::LBrace as u8 + 1
+);
+
+/// The index of the token that closes the first. Most tokens of a header pass through here alone.
+fn group_length<const OPEN: u8>(tokens: &[Token]) -> Option<usize> {
+    const UNROLLING: usize = 8;
+    let mut depth = 0;
+    let mut closes = |token: &Token| match (token.kind as u8).wrapping_sub(OPEN) {
+        side @ (0 | 1) => {
+            std::hint::cold_path();
+            depth += 1 - 2 * i32::from(side);
+            depth == 0
+        }
+        _ => false,
+    };
+    let (chunks, rest) = tokens.as_chunks::<UNROLLING>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        if let Some(offset) = chunk.iter().position(&mut closes) {
+            return Some(index * UNROLLING + offset);
+        }
+    }
+    rest.iter().position(closes).map(|offset| tokens.len() - rest.len() + offset)
 }

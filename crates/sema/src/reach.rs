@@ -19,7 +19,7 @@ pub(crate) enum Visit {
 
 impl Parser<'_> {
     pub fn check_reachable(&mut self, entry: FunctionId) {
-        let _reported = self.bind_uniform_parameters(entry);
+        let _reported = self.need_parameters(entry).and_then(|()| self.bind_uniform_parameters(entry));
         self.check_against_profile(entry);
         if let Some(patch_constants) = self.find_patch_constants(entry) {
             self.program.functions[entry].patch_constants = Some(patch_constants);
@@ -46,6 +46,7 @@ impl Parser<'_> {
     }
 
     pub fn check_bodies(&mut self, selected: &dyn Fn(Span) -> bool) {
+        self.check_tables(selected);
         let mut pending = Vec::new();
         self.tables.visits.clear();
         let mut next = 0;
@@ -114,7 +115,7 @@ impl Parser<'_> {
     }
 
     fn check_body(&mut self, id: FunctionId) {
-        if std::mem::replace(&mut self.tables.callables[id].is_checked, true) {
+        if std::mem::replace(&mut self.tables.callables[id].is_checked, true) || self.need_parameters(id).is_err() {
             return;
         }
         if self.tables.callables[id].body_at.is_none() {

@@ -234,10 +234,11 @@ impl Parser<'_> {
     #[inline]
     fn stamp_field(&mut self, scope: ScopeId, name: Symbol, span: Span, fields: &[Field]) {
         let now = self.tables.clock;
-        if std::mem::replace(&mut self.tables.slot(name).stamp, now) == now && name != kw::EMPTY {
+        let stamp = std::mem::replace(&mut self.tables.slot(name).stamp, now);
+        if stamp == now && name != kw::EMPTY {
             let earlier = fields.iter().find(|field| field.name == name).map_or(span, |field| field.span);
             self.redefinition(Name { symbol: name, span, at: 0 }, earlier);
-        } else if self.tables.bindings.len() > 1 && !self.tables.members.is_empty() {
+        } else if stamp >= self.tables.epoch {
             let member = self.latest(scope, name);
             let binding = self.tables.bindings[member];
             if member != BindingId::NONE && !matches!(binding.entity, Entity::Type { .. } | Entity::Poisoned) {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::parser::Parser;
 use crate::template::TemplateId;
 use crate::tree::{ExprId, FunctionId, VariableId};
+use crate::words::Word;
 
 define_id! {
     pub(crate) struct ScopeId;
@@ -312,6 +313,22 @@ impl Parser<'_> {
             next = self.tables.bindings[id].previous;
             Some((id, &self.tables.bindings[id]))
         })
+    }
+
+    /// What a name denotes if it is a local.
+    #[inline]
+    pub fn local(&self, name: Symbol) -> Option<Entity> {
+        let local = self.tables.slots[name.0 as usize].local;
+        (local > self.context.first_local).then(|| self.tables.locals[local as usize - 1].entity)
+    }
+
+    /// The type that a name such as `float3` has been seen to spell, when no declaration anywhere has that name.
+    #[inline]
+    pub fn undeclared_numeric(&self, name: Symbol) -> Option<TypeId> {
+        let slot = &self.tables.slots[name.0 as usize];
+        let Word::Numeric(scalar, shape) = slot.word else { return None };
+        let is_free = slot.local == 0 && slot.global == BindingId::NONE && slot.stamp < self.tables.epoch;
+        if is_free && !scalar.is_min_precision() { self.named_numeric(scalar, shape) } else { None }
     }
 
     /// Looks up an unqualified name among those that the program declares.

@@ -155,6 +155,19 @@ impl Parser<'_> {
     /// Modifiers and a type. An unknown type is reported and becomes the error type.
     #[inline]
     pub fn specifiers(&mut self) -> Parsed<Specifiers> {
+        if let Some(ty) = self.undeclared_numeric(self.token.symbol)
+            && self.peek(1).symbol.0 as usize >= kw::COUNT
+            && (!ty.is_matrix() || self.pack_matrix.is_empty())
+        {
+            let span = self.token.span();
+            self.advance();
+            return Ok(Specifiers { ty, modifiers: Modifiers::empty(), span, is_effect: false, defines_type: false });
+        }
+        self.general_specifiers()
+    }
+
+    #[inline(never)]
+    fn general_specifiers(&mut self) -> Parsed<Specifiers> {
         let start = self.token.span();
         let mut specifiers = Specifiers {
             ty: TypeId::ERROR,
@@ -189,7 +202,7 @@ impl Parser<'_> {
 
     #[inline]
     fn add_modifier(&mut self, specifiers: &mut Specifiers, modifier: Modifiers) {
-        if !specifiers.modifiers.is_empty() {
+        if !(Modifiers::CONST | Modifiers::INLINE).contains(modifier) && !specifiers.modifiers.is_empty() {
             let clashing = specifiers.modifiers & incompatible_with(modifier);
             if !clashing.is_empty() {
                 let (old, new) = (clashing.first_keyword(), modifier.first_keyword());
@@ -221,6 +234,12 @@ impl Parser<'_> {
                 let path = self.path()?;
                 let entity = match path.entity {
                     Entity::Template(id) => self.instantiate(id, &[], path.span).unwrap_or(Entity::Poisoned),
+                    // Parameters are read late, when a later member may have taken the name of their type.
+                    Entity::Field(_) | Entity::Overloads(_)
+                        if self.context.function.is_none() && path.qualifier.is_none() =>
+                    {
+                        self.lookup(path.name, Wanted::TypeOrNamespace).unwrap_or(path.entity)
+                    }
                     other => other,
                 };
                 match entity {
@@ -316,6 +335,12 @@ impl Parser<'_> {
     /// Reports modifiers that make no sense on `what`.
     #[inline]
     pub fn allow_modifiers(&mut self, specifiers: &Specifiers, allowed: Modifiers, what: &str) {
+        if !((Modifiers::CONST | Modifiers::STATIC | Modifiers::PASSING) & allowed).contains(specifiers.modifiers) {
+            self.check_modifiers(specifiers, allowed, what);
+        }
+    }
+
+    fn check_modifiers(&mut self, specifiers: &Specifiers, allowed: Modifiers, what: &str) {
         let stray = specifiers.modifiers - allowed - Modifiers::OF_TYPE - Modifiers::PRECISE;
         if !stray.is_empty() {
             report!(self, "modifier", specifiers.span, "`{}` is not allowed on {what}", stray.first_keyword());
@@ -364,6 +389,13 @@ impl Parser<'_> {
     /// A declared name that may be an operator, or a member of an earlier struct or namespace.
     #[inline]
     pub fn qualified_name(&mut self) -> Parsed<(Option<ScopeId>, Name)> {
+        if self.token.symbol.0 as usize >= kw::COUNT && !matches!(self.peek(1).kind, T::ColonColon | T::Lt) {
+            return Ok((None, self.declared_name()?));
+        }
+        self.compound_name()
+    }
+
+    fn compound_name(&mut self) -> Parsed<(Option<ScopeId>, Name)> {
         let mut qualifier = self.eat(T::ColonColon).then_some(ScopeId::GLOBAL);
         while self.at_qualifier()? {
             let path = self.segment(qualifier)?;

@@ -40,6 +40,8 @@ pub(crate) struct Tables {
     pub calls: Vec<FunctionId>,
     /// What the initialisers of statics call.
     pub startup_calls: Vec<FunctionId>,
+    /// In the order of their variables.
+    pub deferred_tables: Vec<crate::deferred::Table>,
     /// Indexed by function.
     pub visits: Vec<crate::reach::Visit>,
 
@@ -108,6 +110,7 @@ impl Tables {
         self.callables.clear();
         self.default_arguments.clear();
         self.calls.clear();
+        self.deferred_tables.clear();
         self.startup_calls.clear();
         self.templates.clear();
         self.parameters.clear();

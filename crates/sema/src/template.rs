@@ -448,7 +448,7 @@ impl Parser<'_> {
             if let Entity::FunctionTemplate(template) = entity
                 && let Some((id, specificity)) =
                     self.deduce_specialisation(template, &explicit, &types, signature.function.result)
-                && self.has_parameters(id, &signature)
+                && self.has_parameters(id, signature.parameters())
             {
                 best = best.max(Some((specificity, id)));
             }

@@ -40,7 +40,8 @@ pub struct Function {
     pub name: Symbol,
     /// Of the name.
     pub span: Span,
-    /// Consecutive variable ids. The first parameter of a non-static method is `this`.
+    /// Consecutive variable ids, which may be unknown until the function is called or checked. The first parameter of
+    /// a non-static method is `this`.
     pub parameters: Range<u32>,
     pub result: TypeId,
     pub result_qualifiers: Qualifiers,
@@ -274,6 +275,17 @@ impl ExprKind {
 }
 
 impl Function {
+    pub fn new(
+        name: Symbol,
+        span: Span,
+        parameters: Range<u32>,
+        result: TypeId,
+        result_qualifiers: Qualifiers,
+    ) -> Self {
+        let (body, attributes, patch_constants, is_exported) = (None, None, None, false);
+        Self { name, span, parameters, result, result_qualifiers, body, attributes, patch_constants, is_exported }
+    }
+
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = VariableId> + Clone + use<> {
         self.parameters.clone().map(VariableId)
     }
