@@ -22,6 +22,8 @@ pub struct CompiledShader {
     pub bytes: Vec<u8>,
     /// Present if [`Options::reflect`] is set.
     pub reflection: Option<Reflection>,
+    /// As [`Shader::listing`](crate::Shader::listing).
+    pub listing: Option<String>,
 }
 
 impl Effect {

@@ -36,6 +36,7 @@ pub use prismc_base::{FileSource, MemoryFiles, Severity};
 pub use prismc_pp::Input as Source;
 
 pub use crate::diagnostic::{Diagnostic, Label, Place};
+use crate::effect::CompiledShader;
 pub use crate::files::DiskFiles;
 use crate::job::{Job, Worker};
 pub use crate::options::{CheckLevel, Entry, Language, Options, Target};
@@ -43,9 +44,14 @@ pub use crate::render::Style;
 pub use crate::survey::Function;
 pub use crate::warnings::{WarningLevel, Warnings};
 
-/// The options of the DXBC target, and a reader of its output.
+/// The options of the DXIL and DXBC targets.
+pub mod direct3d {
+    pub use prismc_container::{Options, RootSignatureVersion};
+}
+
+/// A reader of the DXBC target's output.
 pub mod dxbc {
-    pub use prismc_dxbc::{Malformed, Options, RootSignatureVersion, listing, verify};
+    pub use prismc_dxbc::{Malformed, listing, verify};
 }
 
 /// The options of the SPIR-V target.
@@ -81,6 +87,8 @@ pub struct Shader {
     pub bytes: Vec<u8>,
     /// Present if [`Options::reflect`] is set.
     pub reflection: Option<reflection::Reflection>,
+    /// DXIL in LLVM's assembly language, if [`direct3d::Options::listing`] is set.
+    pub listing: Option<String>,
     /// The paths of the main file and of every file that it included, each once.
     pub dependencies: Vec<String>,
     pub warnings: Vec<Diagnostic>,
@@ -115,9 +123,19 @@ impl Compiler {
         options: &Options,
         files: &dyn FileSource,
     ) -> Result<Shader, Failure> {
-        let Output { value: (bytes, reflection), dependencies, warnings } =
+        let Output { value: CompiledShader { bytes, reflection, listing }, dependencies, warnings } =
             self.run(source, options, files, Worker::compile)?;
-        Ok(Shader { bytes, reflection, dependencies, warnings })
+        Ok(Shader { bytes, reflection, listing, dependencies, warnings })
+    }
+
+    /// Compiles the root signature that [`direct3d::Options::root_signature_macro`] names to a container of its own.
+    pub fn compile_root_signature(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        files: &dyn FileSource,
+    ) -> Result<Output<Vec<u8>>, Failure> {
+        self.run(source, options, files, Worker::compile_root_signature)
     }
 
     /// Checks every declaration and function body, used or not. No entry point is needed and nothing is generated.

@@ -3,7 +3,7 @@
 use prismc_abi::{Orientation, ShaderModel, Stage};
 use prismc_pp::{Dialect, Predefined};
 
-use crate::{Warnings, dxbc, spirv};
+use crate::{Warnings, direct3d, spirv};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -11,7 +11,7 @@ pub struct Options {
     pub entry: Entry,
     /// `None` infers it from the entry point's attributes and semantics.
     pub stage: Option<Stage>,
-    /// `None` allows everything that the target can express.
+    /// `None` allows everything that the target can express; DXIL then has the lowest model that the shader needs.
     pub model: Option<ShaderModel>,
     /// Each `NAME` (which means 1), `NAME=value` or `NAME(parameters)=value`.
     pub defines: Vec<String>,
@@ -27,7 +27,7 @@ pub struct Options {
     /// Whether to fill in [`Shader::reflection`](crate::Shader::reflection).
     pub reflect: bool,
     pub spirv: spirv::Options,
-    pub dxbc: dxbc::Options,
+    pub direct3d: direct3d::Options,
     /// The profile that the blocks of a stitched effect are chosen for.
     pub stitch_profile: crate::stitch::Profile,
 }
@@ -158,6 +158,7 @@ impl Options {
             include_dirs: &self.include_dirs,
             dialect,
             predefined,
+            final_macro: self.direct3d.root_signature_macro.as_deref(),
             trust_cache,
         }
     }
@@ -176,6 +177,16 @@ impl Options {
                 has_old_position: is_compatible && feeds_rasteriser,
                 has_whole_pixel_centres: legacy,
             },
+        }
+    }
+
+    /// A model before 6.0 stands for 6.0, as in DXC.
+    pub(crate) fn for_dxil(&self) -> prismc_dxil::Profile {
+        prismc_dxil::Profile {
+            model: self.model.map(|model| model.max(ShaderModel(6, 0)).1),
+            is_library: self.entry == Entry::Library,
+            has_16bit_types: self.language.native_16_bit_types,
+            is_strict: self.strict_ieee,
         }
     }
 

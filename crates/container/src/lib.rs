@@ -6,12 +6,16 @@
 mod address;
 mod binding;
 mod container;
+mod options;
+mod reflect;
 mod root_signature;
 mod signature;
 
 pub use address::Offset;
 pub use binding::{Binding, BindingRules, Bindings};
 pub use container::{Bytes, Container, FourCc, checksum, md5, parts};
+pub use options::Options;
+pub use reflect::reflect;
 pub use root_signature::{RootSignature, RootSignatureScope, RootSignatureVersion};
 pub use signature::{InterpolationMode, PartLayout, Place, SignatureElement, SignatureKind, Signatures};
 

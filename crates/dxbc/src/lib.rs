@@ -15,12 +15,12 @@ mod select;
 mod storage;
 mod varyings;
 
-use prismc_abi::layout::Rule;
-use prismc_abi::reflection::{self, Reflection};
+use prismc_abi::reflection::Reflection;
 use prismc_abi::{Declarations, RegisterClass, ShaderModel, Stage};
 use prismc_base::{Diagnostics, Span};
-pub use prismc_container::RootSignatureVersion;
-use prismc_container::{Bytes, Container, Format, PartLayout, RootSignature, RootSignatureScope, SignatureKind};
+use prismc_container::{
+    Bytes, Container, Format, Options, PartLayout, RootSignature, RootSignatureScope, SignatureKind,
+};
 use prismc_ir::{EntryPoint, Module};
 use prismc_opt::{Exits, Target};
 
@@ -32,17 +32,6 @@ use crate::program::Program;
 
 /// The form in which a [`Writer`] takes functions.
 pub const TARGET: Target = Target { lacks: select::lacks, multiplies_powers: true, exits: Exits::SingleLevel };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// Leaves out the parts that only `D3DReflect` reads: `/Qstrip_reflect`.
-    pub strip_reflection: bool,
-    /// Leaves out the entry point's root signature, which is still checked: `/Qstrip_rootsignature`.
-    pub strip_root_signature: bool,
-    pub root_signature_version: RootSignatureVersion,
-    /// Promises a model 5.1 driver that every resource is bound: `/all_resources_bound`.
-    pub all_resources_bound: bool,
-}
 
 /// One job for a [`Writer`].
 #[derive(Clone, Copy)]
@@ -80,20 +69,8 @@ impl Writer {
     /// Describes what the last call of [`write`](Self::write), with the same input, wrote.
     pub fn reflect(&mut self, input: Input) -> Reflection {
         let Program { signatures, resources, layouts, .. } = &mut self.program;
-        let (declarations, entry) = (input.declarations, &input.module.entry_points[0]);
-        let register = |id| signatures.position(id).and_then(|(kind, at)| signatures.list(kind)[at as usize].place);
-        let elements = entry.elements.iter().map(|(id, element)| (element, register(id).map(|place| place.row.into())));
-        let name = declarations.symbols.text(entry.name);
-        let entry_point =
-            reflection::EntryPoint::new(declarations, name, entry.stage, entry.attributes.threads, elements);
-        let resources = resources.bindings.list().iter().filter_map(|binding| {
-            let rule = if binding.object.kind.is_structured() { Rule::D3dStructured } else { Rule::D3dConstant };
-            reflection::Resource::new(declarations, layouts, binding.resource, rule, (binding.space, binding.first))
-        });
-        let mut reflection =
-            Reflection { entry_points: vec![entry_point], resources: resources.collect(), ..Reflection::default() };
-        reflection.sort();
-        reflection
+        let entry = (&input.module.entry_points[0], &*signatures);
+        prismc_container::reflect([entry], &resources.bindings, input.declarations, layouts)
     }
 
     /// Yields whether there is one.

@@ -56,6 +56,8 @@ pub struct Options<'a> {
     pub dialect: Dialect,
     /// The values of DXC's predefined macros. `None` leaves them undefined, as FXC does.
     pub predefined: Option<Predefined>,
+    /// A macro to expand once the source has ended; see [`Preprocessor::final_expansion`].
+    pub final_macro: Option<&'a str>,
     /// Assumes that no file has changed, appeared or gone since an earlier job looked for it.
     pub trust_cache: bool,
 }
@@ -145,6 +147,11 @@ impl Preprocessor {
     /// The preprocessed program. It ends in one `Eof` and holds no `Invalid`.
     pub fn tokens(&self) -> &[Token] {
         &self.output.tokens
+    }
+
+    /// What [`Options::final_macro`] stands for, and an `Eof`; nothing if it is not defined.
+    pub fn final_expansion(&self) -> &[Token] {
+        &self.output.final_expansion
     }
 
     /// In token order.

@@ -12,6 +12,7 @@ pub(crate) struct LastJob {
     revision: u64,
     defines: Vec<String>,
     include_dirs: Vec<String>,
+    final_macro: Option<String>,
     dialect: Dialect,
     predefined: Option<Predefined>,
 }
@@ -23,6 +24,7 @@ impl Preprocessor {
         last.main = Some(main).filter(|_| !self.output.diagnostics.has_errors());
         last.revision = self.cache.revision;
         last.dialect = options.dialect;
+        last.final_macro = options.final_macro.map(str::to_owned);
         last.predefined = options.predefined;
         options.defines.clone_into(&mut last.defines);
         options.include_dirs.clone_into(&mut last.include_dirs);
@@ -39,6 +41,7 @@ impl Preprocessor {
         last.main == Some(main)
             && last.revision == self.cache.revision
             && last.dialect == options.dialect
+            && last.final_macro.as_deref() == options.final_macro
             && last.include_dirs == options.include_dirs
             && self.has_equivalent_macros(options, interner)
             && self.finds_the_same_files(files, interner)

@@ -4,7 +4,7 @@ use prismc_base::{Diagnostics, FileId, FileSource, Interner, List, Pool, Span, S
 
 use crate::cache::{Cache, Probe};
 use crate::expand::Argument;
-use crate::macros::{Binding, Macros};
+use crate::macros::{Binding, Definition, Macros};
 use crate::outline::{Directive, Kind, LexedFile};
 use crate::{Options, PackMatrix};
 
@@ -20,6 +20,7 @@ pub(crate) type Step<T = ()> = Result<T, Stop>;
 pub(crate) struct Output {
     /// While a macro or a directive is being expanded, the end of this is its workspace.
     pub tokens: Vec<Token>,
+    pub final_expansion: Vec<Token>,
     pub pack_matrix: Vec<PackMatrix>,
     pub pragmas: Vec<(u32, List<Token>)>,
     pub pragma_words: Pool<Token>,
@@ -75,6 +76,7 @@ pub(crate) struct Run<'a> {
 impl Output {
     pub fn clear(&mut self) {
         self.tokens.clear();
+        self.final_expansion.clear();
         self.pack_matrix.clear();
         self.pragmas.clear();
         self.pragma_words.clear();
@@ -127,7 +129,7 @@ impl<'a> Run<'a> {
 
     pub fn preprocess(mut self, main: FileId) {
         self.note_dependency(main);
-        match self.start(main).and_then(|()| self.copy_files()) {
+        match self.start(main).and_then(|()| self.copy_files()).and_then(|()| self.expand_final_macro()) {
             Ok(()) if self.may_hold_invalid => self.reject_invalid_tokens(),
             Ok(()) => {}
             Err(Stop) => self.output.tokens.clear(),
@@ -169,6 +171,19 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
         }
+    }
+
+    fn expand_final_macro(&mut self) -> Step {
+        let Some(name) = self.options.final_macro else { return Ok(()) };
+        let (symbol, start) = (self.intern(name)?, self.output.tokens.len());
+        let Some(index) = self.macros.consult(symbol).definition() else { return Ok(()) };
+        // Errors point at the definition, since no text invokes the macro.
+        let Definition { shape, file, base, .. } = self.macros.definitions[index];
+        let name = shifted(self.cache.entries[file].lexed.tokens[shape.name_token as usize], base);
+        self.expand_isolated(&[name], name.span())?;
+        let Output { tokens, final_expansion, .. } = &mut *self.output;
+        final_expansion.extend(tokens.drain(start..).chain([Token { position: name.position, ..Token::EOF }]));
+        Ok(())
     }
 
     fn reject_invalid_tokens(&mut self) {

@@ -54,7 +54,7 @@ use parser::{Context, Parser};
 use prismc_abi::effect::Effect;
 use prismc_abi::layout::Rule;
 use prismc_abi::{Orientation, Types};
-use prismc_base::{Diagnostics, Interner, Span, Token};
+use prismc_base::{Diagnostics, Interner, Span, Symbol, Token, TokenKind};
 use scope::ScopeKind;
 use tables::Tables;
 use tree::{FunctionId, Program};
@@ -103,6 +103,15 @@ impl Checker {
     /// Checks all that lowering `entry` needs, and makes its `uniform` parameters uniforms.
     pub fn check_reachable(&mut self, unit: &mut Unit, entry: FunctionId) {
         self.parse(unit, |parser| parser.check_reachable(entry));
+    }
+
+    /// The text of a unit that is nothing but string literals.
+    pub fn string(&mut self, unit: &mut Unit) -> Option<Symbol> {
+        self.parse(unit, |parser| {
+            let text = parser.string_literal()?;
+            if parser.is(TokenKind::Eof) { Ok(text) } else { Err(parser.unexpected("a string")) }
+        })
+        .ok()
     }
 
     pub fn has_techniques(&self) -> bool {

@@ -28,6 +28,7 @@ impl Session {
         let mut outcome = Outcome { command, report: Report::new(command.style), files: Vec::new() };
         let result = match command.action {
             Action::Compile => self.compile(&mut outcome),
+            Action::CompileRootSignature => self.compile_root_signature(&mut outcome),
             Action::Preprocess | Action::ListDependencies => self.preprocess(&mut outcome),
             Action::Disassemble => outcome.disassemble(),
             Action::Help => return Outcome { report: Report::text(include_str!("usage.txt")), ..outcome },
@@ -49,14 +50,21 @@ impl Session {
         let shader = self.compiler.compile(Source::file(&command.inputs[0]), &command.options, &DiskFiles)?;
         outcome.report.add(&shader.warnings);
         if let Some(path) = &command.listing {
-            outcome.files.push((path, text::listing(&shader.bytes, command.options.target)?.into_bytes()));
+            let listing = shader.listing.map_or_else(|| text::listing(&shader.bytes, command.options.target), Ok)?;
+            outcome.files.push((path, listing.into_bytes()));
         }
-        if let Some(path) = &command.header {
-            outcome.files.push((path, text::c_array(&shader.bytes, command)?.into_bytes()));
+        outcome.add_object(shader.bytes, &shader.dependencies)
+    }
+
+    fn compile_root_signature(&mut self, outcome: &mut Outcome<'_>) -> Result<(), Failure> {
+        let command = outcome.command;
+        if command.listing.is_some() {
+            return Err(error("usage", "a root signature has no listing").into());
         }
-        outcome.note_dependencies(&shader.dependencies);
-        outcome.files.extend(command.object.as_deref().map(|path| (path, shader.bytes)));
-        Ok(())
+        let source = Source::file(&command.inputs[0]);
+        let output = self.compiler.compile_root_signature(source, &command.options, &DiskFiles)?;
+        outcome.report.add(&output.warnings);
+        outcome.add_object(output.value, &output.dependencies)
     }
 
     fn preprocess(&mut self, outcome: &mut Outcome<'_>) -> Result<(), Failure> {
@@ -92,6 +100,15 @@ impl Outcome<'_> {
             Some(path) => self.files.push((path, listing.into_bytes())),
             None => self.report.stdout += &listing,
         }
+        Ok(())
+    }
+
+    fn add_object(&mut self, bytes: Vec<u8>, dependencies: &[String]) -> Result<(), Failure> {
+        if let Some(path) = &self.command.header {
+            self.files.push((path, text::c_array(&bytes, self.command)?.into_bytes()));
+        }
+        self.note_dependencies(dependencies);
+        self.files.extend(self.command.object.as_deref().map(|path| (path, bytes)));
         Ok(())
     }
 

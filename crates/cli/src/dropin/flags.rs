@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use prismc_compiler::dxbc::RootSignatureVersion;
+use prismc_compiler::direct3d::RootSignatureVersion;
 use prismc_compiler::spirv::DebugInfo;
 use prismc_compiler::{Entry, Language, ShaderModel, Stage, Style, Target, WarningLevel};
 
@@ -12,6 +12,8 @@ use crate::report::{choose, shared_flag};
 
 /// Flags whose value may follow them without a space, longer names first.
 const ATTACHED: [&str; 14] = ["D", "I", "T", "E", "Fo", "Fh", "Fc", "Fe", "Fd", "Fi", "Vn", "MF", "HV", "W"];
+const ROOT_SIGNATURES: [(&str, RootSignatureVersion); 2] =
+    [("rootsig_1_0", RootSignatureVersion::V1_0), ("rootsig_1_1", RootSignatureVersion::V1_1)];
 
 /// Reads the flags and inputs, without asking that they make a whole command.
 pub(crate) fn parse_flags(tool: Tool, arguments: &[impl AsRef<str>]) -> Result<Command, String> {
@@ -35,6 +37,7 @@ pub(super) struct Parser<'a, 'i> {
     profile: Option<&'a str>,
     has_version: bool,
     has_debug_info: bool,
+    strips_debug_info: bool,
     orientation: Option<bool>,
     wants_depfile: bool,
 }
@@ -56,6 +59,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             profile: None,
             has_version: false,
             has_debug_info: false,
+            strips_debug_info: false,
             orientation: None,
             wants_depfile: false,
         }
@@ -114,8 +118,8 @@ impl<'a, 'i> Parser<'a, 'i> {
 
     /// Returns whether the flag is known. A name that ends in `=` has its value attached.
     fn apply(&mut self, name: &str) -> Result<bool, String> {
-        Ok(self.tool == Tool::Fxc && self.dxbc_flag(name)?
-            || self.common_flag(name)?
+        Ok(self.common_flag(name)?
+            || self.direct3d_flag(name)?
             || match self.tool {
                 Tool::Dxc => self.spirv_flag(name)? || self.dxc_flag(name)?,
                 Tool::Fxc => self.fxc_flag(name)?,
@@ -160,19 +164,12 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "Lx"
             | "Zss"
             | "Zsb"
-            | "Qstrip_debug"
-            | "Qstrip_reflect"
             | "Qstrip_priv"
-            | "all_resources_bound"
-            | "enable_unbounded_descriptor_tables"
-            | "res_may_alias" => {}
+            | "enable_unbounded_descriptor_tables" => {}
             "Fd"
-            | "dumpbin"
-            | "Qstrip_rootsignature"
             | "setrootsignature"
             | "extractrootsignature"
             | "verifyrootsignature"
-            | "force_rootsig_ver"
             | "setprivate"
             | "getprivate"
             | "shtemplate"
@@ -194,7 +191,11 @@ impl<'a, 'i> Parser<'a, 'i> {
             "enable-16bit-types" => self.command.options.language.native_16_bit_types = true,
             "flegacy-macro-expansion" => self.command.options.language.legacy_macro_expansion = true,
             "ignore-line-directives" => self.command.options.language.ignore_line_directives = true,
-            "auto-binding-space" => self.command.options.spirv.bindings.default_set = self.number()?,
+            "auto-binding-space" => {
+                let space = self.number()?;
+                let options = &mut self.command.options;
+                (options.spirv.bindings.default_set, options.direct3d.automatic_space) = (space, Some(space));
+            }
             "Fi" => self.command.preprocessed = Some(self.owned()?),
             "M" => self.command.action = Action::ListDependencies,
             "MD" => self.wants_depfile = true,
@@ -212,9 +213,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "opt-disable"
             | "opt-enable"
             | "default-linkage" => drop(self.value()?),
-            "all-resources-bound"
-            | "res-may-alias"
-            | "Qembed_debug"
+            "Qembed_debug"
             | "Qunused-arguments"
             | "fdiagnostics-color"
             | "fno-diagnostics-color"
@@ -242,14 +241,12 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "recompile"
             | "verify"
             | "exports"
-            | "rootsig-define"
-            | "force-rootsig-ver"
             | "validator-version"
             | "precise-output"
-            | "flegacy-resource-reservation"
             | "no-legacy-cbuf-layout"
             | "import-binding-table"
             | "binding-table-define"
+            | "dumpbin"
             | "Fre"
             | "Frs"
             | "Fsh"
@@ -262,17 +259,20 @@ impl<'a, 'i> Parser<'a, 'i> {
         Ok(true)
     }
 
-    fn dxbc_flag(&mut self, name: &str) -> Result<bool, String> {
+    /// Those for the container, which `-spirv` ignores as DXC does.
+    fn direct3d_flag(&mut self, name: &str) -> Result<bool, String> {
         match name {
-            "Qstrip_reflect" => self.command.options.dxbc.strip_reflection = true,
-            "Qstrip_rootsignature" => self.command.options.dxbc.strip_root_signature = true,
-            "all_resources_bound" => self.command.options.dxbc.all_resources_bound = true,
-            "force_rootsig_ver" => {
-                let versions =
-                    [("rootsig_1_0", RootSignatureVersion::V1_0), ("rootsig_1_1", RootSignatureVersion::V1_1)];
-                self.command.options.dxbc.root_signature_version = choose("version", self.value()?, &versions)?;
+            "Qstrip_reflect" => self.command.options.direct3d.strip_reflection = true,
+            "Qstrip_rootsignature" => self.command.options.direct3d.strip_root_signature = true,
+            "Qstrip_debug" => self.strips_debug_info = true,
+            "all_resources_bound" | "all-resources-bound" => self.command.options.direct3d.all_resources_bound = true,
+            "res_may_alias" | "res-may-alias" => self.command.options.direct3d.resources_may_alias = true,
+            "flegacy-resource-reservation" => self.command.options.direct3d.reserve_unused_registers = true,
+            "rootsig-define" => self.command.options.direct3d.root_signature_macro = Some(self.owned()?),
+            "force_rootsig_ver" | "force-rootsig-ver" => {
+                self.command.options.direct3d.root_signature_version =
+                    choose("version", self.value()?, &ROOT_SIGNATURES)?;
             }
-            "dumpbin" => self.command.action = Action::Disassemble,
             _ => return Ok(false),
         }
         Ok(true)
@@ -280,6 +280,7 @@ impl<'a, 'i> Parser<'a, 'i> {
 
     fn fxc_flag(&mut self, name: &str) -> Result<bool, String> {
         match name {
+            "dumpbin" => self.command.action = Action::Disassemble,
             "Op" | "Gpp" | "Gdp" => {}
             "Fx" | "Fl" | "Gch" | "compress" | "decompress" | "LD" => return Err(self.unsupported()),
             _ => return Ok(false),
@@ -311,7 +312,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         if let Some(profile) = self.profile {
             self.apply_profile(profile)?;
         }
-        let Command { options, depfile, inputs, .. } = &mut self.command;
+        let Command { options, depfile, inputs, listing, .. } = &mut self.command;
         if let Some(flag) = self.needs_spirv.filter(|_| options.target != Target::Spirv) {
             return Err(format!("`{flag}` needs `-spirv`"));
         }
@@ -329,6 +330,8 @@ impl<'a, 'i> Parser<'a, 'i> {
         if self.has_debug_info && options.spirv.debug == DebugInfo::default() {
             options.spirv.debug = DebugInfo::FULL;
         }
+        options.direct3d.debug_info = self.has_debug_info && !self.strips_debug_info;
+        options.direct3d.listing = listing.is_some();
         if let Some(input) = inputs.first().filter(|_| self.wants_depfile && depfile.is_none()) {
             *depfile = Some(Path::new(input).with_extension("d").display().to_string());
         }
@@ -336,6 +339,15 @@ impl<'a, 'i> Parser<'a, 'i> {
     }
 
     fn apply_profile(&mut self, profile: &str) -> Result<(), String> {
+        if let Some(&(_, version)) = ROOT_SIGNATURES.iter().find(|(name, _)| *name == profile) {
+            let Command { options, action, .. } = &mut self.command;
+            options.direct3d.root_signature_version = version;
+            options.direct3d.root_signature_macro = options.entry.name().map(str::to_owned);
+            if *action == Action::Compile {
+                *action = Action::CompileRootSignature;
+            }
+            return Ok(());
+        }
         let (stage, model) = parse_profile(self.tool, profile).ok_or_else(|| format!("unknown profile `{profile}`"))?;
         let options = &mut self.command.options;
         // DXC raises an older profile to its own first.

@@ -50,6 +50,8 @@ pub struct Command {
 pub enum Action {
     #[default]
     Compile,
+    /// `-T rootsig_1_x`.
+    CompileRootSignature,
     /// `-P`.
     Preprocess,
     /// `-M`.

@@ -24,13 +24,11 @@ pub(super) fn c_array(bytes: &[u8], command: &Command) -> Result<String, Failure
     Ok(text + "};\n")
 }
 
-/// `-Fc`.
+/// `-Fc`, for SPIR-V and DXBC.
 pub(super) fn listing(bytes: &[u8], target: Target) -> Result<String, Failure> {
     if target == Target::Dxbc {
         return dxbc::listing(bytes)
             .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")).into());
-    } else if target != Target::Spirv {
-        return Err(error("usage", "`-Fc` is supported only for SPIR-V and DXBC").into());
     }
     let module = rspirv::dr::load_bytes(bytes)
         .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")))?;

@@ -74,7 +74,7 @@ impl<'a> Arguments<'a> {
                 "-D" => options.defines.push(value()?.to_owned()),
                 "-I" => options.include_dirs.push(value()?.to_owned()),
                 "-O" | "-Od" => options.skip_optimisation = argument == "-Od",
-                "-Zi" => options.spirv.debug = DebugInfo::FULL,
+                "-Zi" => (options.spirv.debug, options.direct3d.debug_info) = (DebugInfo::FULL, true),
                 "-profile" => options.stitch_profile = choose("profile", value()?, &PROFILES)?,
                 "-validate" => parsed.only_validates = true,
                 "-reflect" => options.reflect = true,

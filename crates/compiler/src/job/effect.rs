@@ -72,8 +72,7 @@ impl Worker {
             if compilation.stage == Stage::Vertex && feeds_rasteriser && count(&[Stage::Vertex]) == 1 {
                 upstream.clone_from(&self.module.entry_points[0].elements.items);
             }
-            let (bytes, reflection) = self.generate(options)?;
-            shaders.push(CompiledShader { bytes, reflection });
+            shaders.push(self.generate(options)?);
         }
         Some(())
     }

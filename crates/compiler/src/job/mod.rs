@@ -1,8 +1,8 @@
 //! Takes one job through the stages, on memory that is kept for the next.
 
+mod direct3d;
 mod effect;
 
-use prismc_abi::reflection::Reflection;
 use prismc_abi::{Declarations, Element, Orientation, Stage};
 use prismc_base::{Diagnostics, FileSource, Interner, Severity, Span};
 use prismc_ir::Module;
@@ -12,6 +12,7 @@ use prismc_pp::{Outcome, Preprocessor};
 use prismc_sema::tree::{FunctionId, Role, Storage};
 use prismc_sema::{Checker, Unit};
 
+use crate::effect::CompiledShader;
 use crate::options::orientation;
 use crate::{CheckLevel, Diagnostic, Failure, Function, Language, Options, Output, Source, Target, survey};
 
@@ -41,6 +42,7 @@ pub(crate) struct Worker {
     optimiser: Optimiser,
     spirv: prismc_spirv::Writer,
     dxbc: prismc_dxbc::Writer,
+    dxil: prismc_dxil::Writer,
 }
 
 struct Declared {
@@ -76,7 +78,7 @@ impl Worker {
         self.declared = None;
     }
 
-    pub fn compile(&mut self, job: &Job<'_>) -> Option<(Vec<u8>, Option<Reflection>)> {
+    pub fn compile(&mut self, job: &Job<'_>) -> Option<CompiledShader> {
         let stage = match (job.options.entry.name(), job.options.stage) {
             (Some(name), None) => Some(self.infer_stage(job, name)?),
             (_, stage) => stage,
@@ -223,32 +225,47 @@ impl Worker {
         self.succeeded()
     }
 
-    fn generate(&mut self, options: &Options) -> Option<(Vec<u8>, Option<Reflection>)> {
+    fn generate(&mut self, options: &Options) -> Option<CompiledShader> {
+        self.apply_root_signature_macro(options)?;
         let Self { checker, interner, module, diagnostics, .. } = self;
         let declarations =
             Declarations { types: &checker.types, symbols: interner, resources: &checker.program.resources };
         let target = match options.target {
             Target::Spirv => &prismc_spirv::TARGET,
             Target::Dxbc => &prismc_dxbc::TARGET,
-            Target::Dxil => {
-                diagnostics.error("unsupported-target", Span::NONE, "DXIL cannot be written yet");
-                return None;
-            }
+            Target::Dxil => &prismc_dxil::TARGET,
         };
         self.optimiser.run(module, declarations, target, diagnostics);
         if diagnostics.has_errors() {
             return None;
         }
-        let mut bytes = Vec::new();
-        if options.target == Target::Dxbc {
-            let input =
-                prismc_dxbc::Input { module, declarations, model: options.model_or_newest(), options: &options.dxbc };
-            self.dxbc.write(input, &mut bytes, diagnostics);
-            return (!diagnostics.has_errors()).then(|| (bytes, options.reflect.then(|| self.dxbc.reflect(input))));
-        }
-        let input =
-            prismc_spirv::Input { module, declarations, options: &options.spirv, sources: self.preprocessor.sources() };
-        self.spirv.write(input, &mut bytes, diagnostics);
-        (!diagnostics.has_errors()).then(|| (bytes, options.reflect.then(|| self.spirv.reflect(input))))
+        let (mut bytes, sources) = (Vec::new(), self.preprocessor.sources());
+        let mut listing = None;
+        let reflection = match options.target {
+            Target::Spirv => {
+                let input = prismc_spirv::Input { module, declarations, options: &options.spirv, sources };
+                self.spirv.write(input, &mut bytes, diagnostics);
+                (options.reflect && !diagnostics.has_errors()).then(|| self.spirv.reflect(input))
+            }
+            Target::Dxbc => {
+                let model = options.model_or_newest();
+                let input = prismc_dxbc::Input { module, declarations, model, options: &options.direct3d };
+                self.dxbc.write(input, &mut bytes, diagnostics);
+                (options.reflect && !diagnostics.has_errors()).then(|| self.dxbc.reflect(input))
+            }
+            Target::Dxil => {
+                let sources = prismc_dxil::Sources {
+                    map: sources,
+                    files: self.preprocessor.dependencies(),
+                    defines: &options.defines,
+                };
+                let profile = options.for_dxil();
+                let input = prismc_dxil::Input { module, declarations, options: &options.direct3d, profile, sources };
+                self.dxil.write(input, &mut bytes, diagnostics);
+                listing = (options.direct3d.listing && !diagnostics.has_errors()).then(|| self.dxil.listing(input));
+                (options.reflect && !diagnostics.has_errors()).then(|| self.dxil.reflect(input))
+            }
+        };
+        self.succeeded().map(|()| CompiledShader { bytes, reflection, listing })
     }
 }

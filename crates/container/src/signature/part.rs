@@ -62,7 +62,7 @@ impl Signatures {
                     out.word(stream.into());
                 }
                 let system = element.system_code(row, entry.attributes.domain, format);
-                let (component, precision) = component_codes(element.scalar, format);
+                let (component, precision) = element.component_codes(format);
                 let used = if format == Format::Dxil { element.used_in_any_row() } else { element.used_in_row(row) };
                 let used = used << element.first_column();
                 let masks = u32::from(element.mask()) | u32::from(if is_read { used } else { !used & 0xf }) << 8;
@@ -127,17 +127,18 @@ impl SignatureElement {
             _ => 0,
         }
     }
-}
 
-/// The `D3D_REGISTER_COMPONENT_TYPE` and the `D3D_MIN_PRECISION`.
-fn component_codes(scalar: Scalar, format: Format) -> (u32, u32) {
-    let precision = match scalar {
-        Scalar::MinF16 => 1,
-        Scalar::MinI16 => 4,
-        Scalar::MinU16 => 5,
-        _ => 0,
-    };
-    let is_narrow = scalar.bits() == 16 || (precision != 0 && format == Format::Dxil);
-    let wide = if scalar.is_float() { 3 } else { 1 + u32::from(scalar.is_signed()) };
-    (wide + 3 * u32::from(is_narrow), precision)
+    /// The `D3D_REGISTER_COMPONENT_TYPE` and the `D3D_MIN_PRECISION`.
+    pub fn component_codes(&self, format: Format) -> (u32, u32) {
+        let scalar = self.scalar;
+        let precision = match scalar {
+            Scalar::MinF16 => 1,
+            Scalar::MinI16 => 4,
+            Scalar::MinU16 => 5,
+            _ => 0,
+        };
+        let is_narrow = scalar.bits() == 16 || (precision != 0 && format == Format::Dxil);
+        let wide = if scalar.is_float() { 3 } else { 1 + u32::from(scalar.is_signed()) };
+        (wide + 3 * u32::from(is_narrow), precision)
+    }
 }

@@ -1,0 +1,198 @@
+//! Function bodies: appending instructions, reusing equal ones, and dropping those that nothing needs.
+
+use super::{Attachment, Body, Kind, Module, NodeFlags, Role, Text, Ty, Val};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Reused, and dropped when unused.
+    Pure,
+    /// Likewise, but only until something is written.
+    Read,
+    /// Never reused, but dropped when unused.
+    Unique,
+    Write,
+}
+
+/// A mark after which instructions stop being reusable when it is left.
+#[derive(Clone, Copy)]
+pub struct Scope(usize);
+
+/// A chained hash table whose entries are removed newest first.
+#[derive(Default)]
+pub(super) struct Numbering {
+    buckets: Vec<u32>,
+    entries: Vec<Entry>,
+    /// Counts the points at which memory may have changed.
+    epoch: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    value: Val,
+    next: u32,
+}
+
+const END: u32 = u32::MAX;
+/// With no more nodes than this before it, a function is as cheap to scan with them as alone.
+const FEW_NODES: usize = 16;
+
+impl Module {
+    /// Opens a function, whose first nodes are its arguments and its first label. `size` estimates its length.
+    pub fn begin_function(&mut self, name: Text, parameters: &[Ty], size: usize) -> Val {
+        let ty = self.function_type(Ty::VOID, parameters.iter().copied());
+        let pointer = self.pointer_type(ty, super::AddressSpace::Default);
+        let function = self.global(Kind::Function, pointer, name, Role::Definition, &[]);
+        self.keep(function);
+        self.bodies.push(Body { function, nodes: self.nodes.len()..0, schedule: 0..0 });
+        for &parameter in parameters {
+            self.push(Kind::Argument, parameter, 0, &[]);
+        }
+        self.compounds.clear();
+        self.numbering.entries.clear();
+        self.numbering.buckets.clear();
+        self.numbering.buckets.resize((2 * size).next_power_of_two(), END);
+        function
+    }
+
+    /// Closes the open function and finds what is live in it. Its compound constants must be its own.
+    pub fn end_function(&mut self) {
+        let body = self.bodies.last_mut().expect("a function is open");
+        body.nodes.end = self.nodes.len();
+        let (nodes, start) = (body.nodes.clone(), self.schedule.len());
+        for index in nodes.clone().rev() {
+            let node = self.nodes[index];
+            if node.is_live() {
+                self.operands[node.operands()].iter().for_each(|operand| {
+                    self.nodes[operand.index()].flags |= NodeFlags::LIVE;
+                });
+                if node.kind >= Kind::Label && !node.flags.contains(NodeFlags::HOISTED) {
+                    self.schedule.push(Val(index as u32));
+                }
+            }
+        }
+        let first_label = self.schedule.pop().expect("a function has a block");
+        self.schedule.extend(self.hoisted.drain(..).rev().filter(|value| self.nodes[value.index()].is_live()));
+        self.schedule.push(first_label);
+        self.schedule[start..].reverse();
+        self.bodies.last_mut().expect("a function is open").schedule = start..self.schedule.len();
+    }
+
+    /// The live labels and instructions of a closed function, in order.
+    #[inline]
+    pub fn schedule(&self, body: &Body) -> &[Val] {
+        &self.schedule[body.schedule.clone()]
+    }
+
+    pub fn instruction_count(&self) -> u32 {
+        self.schedule.iter().filter(|&&value| self[value].kind != Kind::Label).count() as u32
+    }
+
+    /// Tells whether a function takes or makes a value of a scalar type whose width is not 32 bits.
+    pub fn other_widths(&self, body: &Body) -> impl Fn(Ty) -> bool {
+        let is_other = |ty: Ty| (Ty::I16.0..=Ty::F64.0).contains(&ty.0);
+        let bit = |value: &Val| if is_other(self[*value].ty) { 1u32 << self[*value].ty.0 } else { 0 };
+        let of_instruction = |value: &Val| self.operands(*value).iter().fold(bit(value), |bits, it| bits | bit(it));
+        let is_worthwhile = body.nodes.start > FEW_NODES || self.nodes.iter().any(|node| is_other(node.ty));
+        let used =
+            if is_worthwhile { self.schedule(body).iter().fold(0, |bits, it| bits | of_instruction(it)) } else { 0 };
+        move |ty| used >> ty.0 & 1 != 0
+    }
+
+    /// Appends an instruction, unless an equal one can serve. `bits` is ignored for a read.
+    #[inline]
+    pub fn emit(&mut self, effect: Effect, kind: Kind, ty: Ty, bits: u64, operands: &[Val]) -> Val {
+        match effect {
+            Effect::Pure => self.reuse(kind, ty, bits, operands),
+            Effect::Read => self.reuse(kind, ty, self.numbering.epoch + 1, operands),
+            Effect::Unique => self.push(kind, ty, bits, operands),
+            Effect::Write => {
+                self.forget_reads();
+                self.root(kind, ty, bits, operands)
+            }
+        }
+    }
+
+    /// Appends a node that is always kept.
+    #[inline]
+    pub fn root(&mut self, kind: Kind, ty: Ty, bits: u64, operands: &[Val]) -> Val {
+        let value = self.push(kind, ty, bits, operands);
+        self.keep(value);
+        value
+    }
+
+    #[inline]
+    pub fn keep(&mut self, value: Val) {
+        self.nodes[value.index()].flags |= NodeFlags::LIVE;
+    }
+
+    pub fn remove(&mut self, value: Val) {
+        let node = &mut self.nodes[value.index()];
+        (node.kind, node.flags) = (Kind::Nop, NodeFlags::empty());
+    }
+
+    /// Moves an instruction, whose operands are constants or hoisted, to the start of the function.
+    pub fn hoist(&mut self, value: Val) -> Val {
+        let node = &mut self.nodes[value.index()];
+        if node.kind > Kind::Label && !node.flags.contains(NodeFlags::HOISTED) {
+            node.flags |= NodeFlags::HOISTED;
+            self.hoisted.push(value);
+        }
+        value
+    }
+
+    pub fn attach(&mut self, value: Val, attachment: Attachment) {
+        self.nodes[value.index()].attachment = Some(attachment);
+        self.attachment(attachment);
+    }
+
+    /// Memory may be other than it was, as at the top of a loop.
+    #[inline]
+    pub fn forget_reads(&mut self) {
+        self.numbering.epoch += 1;
+    }
+
+    #[inline]
+    pub fn scope(&self) -> Scope {
+        Scope(self.numbering.entries.len())
+    }
+
+    pub fn leave(&mut self, scope: Scope) {
+        let Numbering { buckets, entries, .. } = &mut self.numbering;
+        let mask = buckets.len() - 1;
+        for entry in entries.drain(scope.0..).rev() {
+            buckets[entry.hash as usize & mask] = entry.next;
+        }
+    }
+
+    pub(super) fn keep_parts(&mut self, value: Val) {
+        if self[value].is_live() {
+            for at in self[value].operands() {
+                self.keep(self.operands[at]);
+            }
+        }
+    }
+
+    fn reuse(&mut self, kind: Kind, ty: Ty, bits: u64, operands: &[Val]) -> Val {
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let seed = bits << 32 ^ u64::from(ty.0) << 8 ^ kind as u64;
+        let mix = |hash: u64, operand: &Val| (hash.rotate_left(21) ^ u64::from(operand.0)).wrapping_mul(SPREAD);
+        let hash = (operands.iter().fold(seed, mix) >> 32) as u32;
+        let bucket = hash as usize & (self.numbering.buckets.len() - 1);
+        let first = self.numbering.buckets[bucket];
+        let mut at = first;
+        while let Some(entry) = self.numbering.entries.get(at as usize) {
+            if entry.hash == hash {
+                let node = &self[entry.value];
+                if (node.kind, node.ty, node.bits) == (kind, ty, bits) && self.operands[node.operands()] == *operands {
+                    return entry.value;
+                }
+            }
+            at = entry.next;
+        }
+        let value = self.push(kind, ty, bits, operands);
+        self.numbering.buckets[bucket] = self.numbering.entries.len() as u32;
+        self.numbering.entries.push(Entry { hash, value, next: first });
+        value
+    }
+}
