@@ -1,13 +1,11 @@
 //! The command line: prismc's own, `prismc check`, and the modes that take DXC's and FXC's flags.
 //!
-//! All terminal output and all file writing of the project is here. An output is never left half-written, and messages
+//! An output is never left half-written, and messages
 //! come in the order of the inputs however many threads compile. A single compile starts no thread.
 
 mod check;
 pub mod dropin;
 mod native;
-mod output;
-mod parallel;
 mod report;
 mod sibling;
 mod stitch;
@@ -15,6 +13,8 @@ mod stitch;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+
+use prismc_driver::{output, parallel};
 
 use crate::dropin::Tool;
 pub use crate::report::Report;

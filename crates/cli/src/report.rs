@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use prismc_compiler::{CheckLevel, Diagnostic, Severity, Style};
+pub use prismc_driver::error;
 
 #[derive(Default)]
 pub struct Report {
@@ -50,10 +51,6 @@ impl Report {
         }
         stdout.write_all(self.stdout.as_bytes()).is_ok() && !self.failed
     }
-}
-
-pub fn error(code: &'static str, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Severity::Error, code, message)
 }
 
 /// Takes `--check=` or `--diagnostics=`, which every mode has. Returns whether `argument` is one of them.

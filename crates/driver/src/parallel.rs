@@ -6,18 +6,29 @@ use std::sync::mpsc;
 use std::thread;
 
 /// How many threads can run at once.
-pub(crate) fn cores() -> usize {
+pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Calls `work` on every item, with a state that its thread keeps, and `finish` on the results in the items' order.
-pub(crate) fn for_each<Item: Sync, State, Outcome: Send>(
+pub fn for_each<Item: Sync, State, Outcome: Send>(
     items: &[Item],
     new_state: impl Fn() -> State + Sync,
     work: impl Fn(&mut State, &Item) -> Outcome + Sync,
+    finish: impl FnMut(Outcome),
+) {
+    for_each_on(if items.len() > 1 { cores() } else { 1 }, items, new_state, work, finish);
+}
+
+/// As [`for_each`], on at most `threads` threads.
+pub fn for_each_on<'a, Item: Sync, State, Outcome: Send>(
+    threads: usize,
+    items: &'a [Item],
+    new_state: impl Fn() -> State + Sync,
+    work: impl Fn(&mut State, &'a Item) -> Outcome + Sync,
     mut finish: impl FnMut(Outcome),
 ) {
-    let threads = if items.len() > 1 { cores().min(items.len()) } else { 1 };
+    let threads = threads.min(items.len()).max(1);
     let next = AtomicUsize::new(0);
     let drain = |deliver: &mut dyn FnMut(usize, Outcome)| {
         let mut state = new_state();

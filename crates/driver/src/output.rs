@@ -5,11 +5,12 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use prismc_compiler::Diagnostic;
+use tempfile::NamedTempFile;
 
-use crate::report::error;
+use crate::error;
 
 #[derive(Default)]
-pub(crate) struct Outputs {
+pub struct Outputs {
     /// Whether the last output was a new file, which suggests that the next will be.
     expects_new: bool,
     #[cfg(target_os = "linux")]
@@ -23,8 +24,18 @@ impl Outputs {
         if self.expects_new && self.unnamed.create(path, bytes).is_ok() {
             return Ok(());
         }
-        self.replace(Path::new(path), bytes, inputs)
-            .map_err(|cause| error("unwritable-file", format!("cannot write `{path}`: {cause}")).into())
+        self.replace(Path::new(path), bytes, inputs).map_err(|cause| unwritable(path, &cause).into())
+    }
+
+    /// Takes the place of whatever file or link has this path, in a folder that exists. An interrupted write leaves
+    /// something behind only in `scratch`, which must be on the same file system.
+    pub fn supersede(&mut self, path: &str, bytes: &[u8], scratch: &Path) -> io::Result<()> {
+        self.expects_new = fs::symlink_metadata(path).is_err();
+        #[cfg(target_os = "linux")]
+        if self.expects_new && self.unnamed.create(path, bytes).is_ok() {
+            return Ok(());
+        }
+        write_through(scratch, Path::new(path), bytes)
     }
 
     fn replace(&mut self, path: &Path, bytes: &[u8], inputs: &[String]) -> io::Result<()> {
@@ -46,14 +57,26 @@ impl Outputs {
     }
 }
 
-fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
+pub fn unwritable(path: &str, cause: &io::Error) -> Diagnostic {
+    error("unwritable-file", format!("cannot write `{path}`: {cause}"))
+}
+
+/// A file to be renamed once it is complete, in a folder that is created if it is missing.
+pub fn temporary(folder: &Path) -> io::Result<NamedTempFile> {
     // The usual permissions, rather than a temporary file's private ones.
     let create = || tempfile::Builder::new().prefix(".prismc-").make_in(folder, |name| File::create_new(name));
-    let mut file = match create() {
+    match create() {
         Err(error) if error.kind() == ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| create()),
         created => created,
-    }?;
+    }
+}
+
+pub fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_through(path.parent().unwrap_or(path), path, bytes)
+}
+
+fn write_through(scratch: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = temporary(scratch)?;
     file.as_file_mut().write_all(bytes)?;
     file.into_temp_path().persist(path).map_err(|failure| failure.error)
 }
