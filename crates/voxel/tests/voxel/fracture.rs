@@ -38,7 +38,9 @@ fn every_voxel_survives_with_its_material_and_its_old_faces() {
         }
         for crumb in &fracture.crumbs {
             assert!(left.remove(&crumb.at) && grid[crumb.at] == Voxel::solid(crumb.material));
-            assert!(Face::ALL.iter().all(|&face| (crumb.weathered >> face as u8 & 1 == 1) == was_outside(crumb.at, face)));
+            assert!(
+                Face::ALL.iter().all(|&face| (crumb.weathered >> face as u8 & 1 == 1) == was_outside(crumb.at, face))
+            );
         }
         assert!(left.is_empty());
     }

@@ -26,7 +26,10 @@ fn file(edit: impl FnOnce(&mut DotVoxData)) -> Vec<u8> {
             SceneNode::Group { attributes: Dict::new(), children: vec![1, 2] },
             transform(3, &[], &[("_t", "10 20 30"), ("_r", "17")]),
             transform(3, &[("_hidden", "1")], &[]),
-            SceneNode::Shape { attributes: Dict::new(), models: vec![ShapeModel { model_id: 0, attributes: Dict::new() }] },
+            SceneNode::Shape {
+                attributes: Dict::new(),
+                models: vec![ShapeModel { model_id: 0, attributes: Dict::new() }],
+            },
         ],
         layers: Vec::new(),
     };
@@ -40,7 +43,10 @@ fn file(edit: impl FnOnce(&mut DotVoxData)) -> Vec<u8> {
 fn models_are_placed_with_y_up() {
     let scene = read(&file(|_| ())).unwrap();
     assert_eq!(scene.models[0][IVec3::new(3, 1, 5)], Voxel::solid(1));
-    assert_eq!((scene.palette[1].colour, scene.palette[1].metallic, scene.palette[0].metallic), ([10, 20, 30], 0.75, 0.0));
+    assert_eq!(
+        (scene.palette[1].colour, scene.palette[1].metallic, scene.palette[0].metallic),
+        ([10, 20, 30], 0.75, 0.0)
+    );
     let [instance] = scene.instances[..] else { panic!("{:?}", scene.instances) };
     assert_eq!(instance.placement.transform_point3(Vec3::new(3.0, 1.0, 5.0)), Vec3::new(10.0, 32.0, -21.0));
     assert_eq!(read(&file(|file| file.scenes.clear())).unwrap().instances.len(), 1);
