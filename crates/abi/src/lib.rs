@@ -10,6 +10,7 @@ pub mod effect;
 pub mod inline_spirv;
 mod interface;
 pub mod layout;
+pub mod linkage;
 mod numeric;
 mod object;
 pub mod reflection;

@@ -48,6 +48,10 @@ bitflags::bitflags! {
         const IN_STRUCT = 1 << 7;
         /// A Direct3D 9 texture, whose dimensions are those of the function that reads it.
         const UNTYPED = 1 << 8;
+        /// No resource, but a slot for an object that implements an interface; see [`linkage`](crate::linkage).
+        const INTERFACE = 1 << 9;
+        /// `$Params`, or a slot that is a parameter of the entry point.
+        const PARAMETERS = 1 << 10;
     }
 }
 

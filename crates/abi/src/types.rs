@@ -61,6 +61,8 @@ pub struct Struct {
     pub name: Symbol,
     pub span: Span,
     pub fields: Vec<Field>,
+    /// In FXC's dialect, an `interface`; see [`linkage`](crate::linkage).
+    pub is_interface: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -275,7 +277,7 @@ impl Types {
 
     /// Declares a struct with no fields yet.
     pub fn new_struct(&mut self, name: Symbol, span: Span) -> (TypeId, StructId) {
-        let id = self.structs.push(Struct { name, span, fields: Vec::new() });
+        let id = self.structs.push(Struct { name, span, fields: Vec::new(), is_interface: false });
         (self.intern(Type::Struct(id)), id)
     }
 

@@ -27,7 +27,7 @@ pub struct BindingRules {
     pub first_uav: u32,
 }
 
-/// The used resources, by class (`b`, `t`, `u`, `s`), and within it `$Globals` and then in declaration order.
+/// The used resources, by class (`b`, `t`, `u`, `s`), and within it `$Globals`, `$Params` and then in declaration order.
 #[derive(Default)]
 pub struct Bindings {
     list: Vec<Binding>,
@@ -81,8 +81,8 @@ impl Bindings {
         self.list.clear();
         self.list.extend(ids().filter(|id| used[id.index()]).filter_map(declared));
         self.list.sort_unstable_by_key(|binding| {
-            let is_globals = declarations.resources[binding.resource].flags.contains(ResourceFlags::GLOBALS);
-            (binding.class, !is_globals, binding.resource)
+            let lacks = |flag| !declarations.resources[binding.resource].flags.contains(flag);
+            (binding.class, lacks(ResourceFlags::GLOBALS), lacks(ResourceFlags::PARAMETERS), binding.resource)
         });
         self.number(used.len());
 

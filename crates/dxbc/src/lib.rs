@@ -6,6 +6,7 @@
 //! - What the model cannot express is an error at the author's line. In debug builds every output passes [`verify`].
 
 mod format;
+mod linkage;
 mod machine;
 mod parts;
 mod program;
@@ -107,8 +108,9 @@ impl Writer {
             Stage::Domain => &[Input, Patch, Output],
             _ => &[Input, Output],
         };
-        let optional =
-            2 * usize::from(has_reflection) + usize::from(!features.is_empty()) + usize::from(has_root_signature);
+        let has_linkage = !resources.linkage.slots.is_empty();
+        let optional = [has_reflection, has_linkage, !features.is_empty(), has_root_signature, has_reflection];
+        let optional = optional.into_iter().filter(|&is_there| is_there).count();
         output.reserve(4 * (head.len() + functions.len()) + USUAL_OVERHEAD);
         let mut container = Container::begin(output, 1 + kinds.len() + optional);
         if has_reflection {
@@ -120,6 +122,9 @@ impl Writer {
             let has_streams = (kind, entry.stage) == (Output, Stage::Geometry) && model >= MODEL_5_0;
             let layout = if has_streams { PartLayout::Streams } else { PartLayout::Plain };
             signatures.write_part(&mut container, kind, layout, entry, input.declarations.symbols, Format::Dxbc);
+        }
+        if has_linkage {
+            container.part(*b"IFCE", |out| parts::write_interfaces(out, input.declarations, resources));
         }
         container.part(if model >= MODEL_5_0 || entry.stage == Stage::Compute { *b"SHEX" } else { *b"SHDR" }, |out| {
             out.words(head);

@@ -83,6 +83,7 @@ impl Program {
         } else {
             self.function(input, entry, &entry.body, None, sink)?;
         }
+        self.resources.linkage.check(declarations, sink);
         (self.totals.instructions, self.totals.constant_rows) = (self.tokens.statistics, self.storage.constant_rows());
         self.features = self.features(entry, model);
         self.write_head(input, entry);
@@ -250,6 +251,7 @@ impl Program {
         }
         self.storage.declare_constants(words);
         self.resources.declare(input.declarations, input.model, words);
+        self.resources.linkage.declare(words);
         words[1] = (words.len() + self.functions.len()) as u32;
     }
 }

@@ -9,11 +9,13 @@ use prismc_ir::{EntryPoint, Op};
 
 use crate::format::Opcode;
 use crate::format::token::*;
+use crate::linkage::Linkage;
 use crate::machine::{Code, NONE, Register};
 
 #[derive(Default)]
 pub struct Resources {
     pub bindings: Bindings,
+    pub linkage: Linkage,
     /// Whether a writable texture is read that has more than one component.
     pub reads_wide_texels: bool,
     /// By resource; only those of used ones mean anything.
@@ -77,6 +79,7 @@ impl Resources {
                 }
             }
         }
+        self.linkage.survey(declarations, layouts, &mut self.is_used);
         let is_legacy = model < MODEL_5_1;
         let first_uav = if is_legacy && entry.stage == Stage::Pixel { target_count(entry, declarations) } else { 0 };
         let rules = BindingRules { reserve_unused: is_legacy, first_uav, ..BindingRules::default() };
@@ -98,6 +101,11 @@ impl Resources {
             self.slots.extend((0..if is_legacy { binding.count } else { 1 }).map(slot));
             let fields = declarations.types.fields(binding.object.element).len().max(1);
             self.used_fields.resize(self.used_fields.len() + fields, false);
+            for instance in self.linkage.instances.iter().filter(|instance| instance.block == binding.resource) {
+                self.used_fields[(description.first_field + instance.field) as usize] = true;
+                let slot = &mut self.slots[description.first_slot as usize];
+                (slot.is_used, slot.rows) = (true, slot.rows.max(instance.rows.end));
+            }
         }
     }
 
@@ -124,7 +132,9 @@ impl Resources {
     /// Records what the final code of a function reaches.
     pub fn note_uses(&mut self, code: &Code) {
         for (register, _) in code.registers.iter().zip(&code.accessed).filter(|&(_, &mask)| mask != 0) {
-            if matches!(register.file, File::ConstantBuffer | File::Sampler | File::Resource | File::Uav) {
+            let is_resource =
+                matches!(register.file, File::ConstantBuffer | File::Sampler | File::Resource | File::Uav);
+            if is_resource && register.owner != NONE {
                 let whole = self.description(register.owner).size.div_ceil(ROW_BYTES);
                 let slot = self.slot_of(register);
                 slot.is_used = true;

@@ -38,6 +38,9 @@ impl Lowerer<'_> {
             passed[position].value = self.copy_in(&passed[position]);
         }
         for argument in &passed {
+            if argument.passing == Passing::Reference {
+                self.check_unchanged_this(argument.parameter);
+            }
             match argument.is_reference {
                 true => self.bindings[argument.parameter.index()] = argument.place,
                 false => self.bind(argument.parameter, argument.value),

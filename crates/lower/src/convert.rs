@@ -1,5 +1,6 @@
 //! Conversions, casts and constructors.
 
+use prismc_abi::linkage::is_interface;
 use prismc_abi::{Shape, TypeId};
 use prismc_ir::Value;
 use prismc_sema::tree::ExprId;
@@ -53,6 +54,9 @@ impl Lowerer<'_> {
         if let (Some(_), Some(leaf)) = (leaf_type(self.types, value.ty), leaf_type(self.types, to)) {
             let value = self.read_leaf(value);
             return Place::leaf(to, self.convert_leaf(value, leaf));
+        }
+        if is_interface(self.types, to) {
+            return self.as_interface(value, to);
         }
         let source = self.read(value);
         let mut types = SmallVec::<[TypeId; 16]>::new();

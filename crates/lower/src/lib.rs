@@ -12,6 +12,7 @@ mod convert;
 mod entry;
 mod expr;
 mod flow;
+mod interface;
 mod leaves;
 mod loops;
 mod lowerer;

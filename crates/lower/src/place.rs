@@ -1,7 +1,7 @@
 //! Where a value is, and how to step to a part of it without reading it.
 
 use prismc_abi::arithmetic::{self, BinaryOp};
-use prismc_abi::{ElementId, ResourceId, Scalar, Shape, Stage, TypeId};
+use prismc_abi::{ElementId, ResourceFlags, ResourceId, Scalar, ShaderModel, Shape, Stage, TypeId};
 use prismc_ir::{Flags, Inst, Op, Value};
 use prismc_sema::tree::VariableId;
 
@@ -110,9 +110,14 @@ impl Lowerer<'_> {
     pub fn resource(&mut self, id: ResourceId, ty: TypeId, index: Value) -> Place {
         match self.types.as_array(ty) {
             Some(_) => Place::new(ty, Location::Resources(id, index)),
+            None if self.program.resources[id].flags.contains(ResourceFlags::INTERFACE)
+                && self.types.object(ty).is_none() =>
+            {
+                self.interface_slot(id, ty, index)
+            }
             None => {
                 // Before model 5.1 an instruction names its resource by a number.
-                if self.options.shader_model < prismc_abi::ShaderModel(5, 1) && index.is_inst() {
+                if self.options.shader_model < ShaderModel(5, 1) && index.is_inst() {
                     self.unroll_next_time();
                 }
                 Place::leaf(ty, self.ir.op(Op::Handle(id), ty, &[index]))

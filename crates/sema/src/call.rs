@@ -1,6 +1,6 @@
 //! Calls of functions, methods, overloaded operators and intrinsics.
 
-use prismc_abi::{Object, Shape, TypeId};
+use prismc_abi::{Object, Scalar, Shape, TypeId};
 use prismc_base::{Span, Symbol, TokenKind as T};
 use smallvec::SmallVec;
 
@@ -89,7 +89,7 @@ impl Parser<'_> {
         self.call_node(function, object, arguments, span)
     }
 
-    fn this_type(&self, function: FunctionId) -> Option<TypeId> {
+    pub fn this_type(&self, function: FunctionId) -> Option<TypeId> {
         let first =
             self.program.functions[function].parameters().next().filter(|_| self.tables.callables[function].has_this);
         first.map(|this| self.program.variables[this].ty)
@@ -122,7 +122,7 @@ impl Parser<'_> {
         }
     }
 
-    fn invoke(&mut self, object: ExprId, latest: BindingId, request: &Request) -> Parsed<ExprId> {
+    pub fn invoke(&mut self, object: ExprId, latest: BindingId, request: &Request) -> Parsed<ExprId> {
         let mut candidates = Candidates::new();
         self.add_overloads(latest, u32::MAX, &mut candidates);
         let function = self.resolve(&candidates, request)?;
@@ -157,7 +157,7 @@ impl Parser<'_> {
             let ty = self.program.variables[parameter].ty;
             self.complete(ty, span)?;
             operands.push(match arguments.get(index) {
-                Some(&argument) if self.passing(parameter) == Passing::In => self.convert(argument, ty)?,
+                Some(&argument) if self.passing(parameter) == Passing::In => self.argument(argument, ty)?,
                 Some(&argument) => {
                     let place = self.written_place(argument);
                     earlier_writes.extend(place.map(|_| argument));
@@ -180,6 +180,14 @@ impl Parser<'_> {
         let operands = self.program.expr_lists.add(operands);
         let call = self.add(ExprKind::Call(function, operands), result.plain(), span);
         Ok(earlier_writes.into_iter().rfold(call, |call, write| self.after(write, call)))
+    }
+
+    #[inline]
+    fn argument(&mut self, argument: ExprId, ty: TypeId) -> Parsed<ExprId> {
+        match !ty.is_numeric() && self.implements(self.type_of(argument), ty) {
+            true => Ok(self.converted(argument, ty)),
+            false => self.convert(argument, ty),
+        }
     }
 
     pub fn default_for(&mut self, function: FunctionId, index: usize) -> ExprId {
@@ -209,6 +217,11 @@ impl Parser<'_> {
             if object.kind.is_patch() && text == "Length" {
                 return Ok(self.constant(object.count.into(), TypeId::U32, token.span()));
             }
+            if let Some(dimensions) =
+                builtin::lookup(scope, "GetDimensions").filter(|_| text == "Length" && self.options.fxc)
+            {
+                return self.extents(dimensions, base, object, token.span());
+            }
             let message = format!("`{}` has no method `{text}`", self.show(self.type_of(base)));
             return Err(
                 self.unknown("no-member", (token.symbol, token.span()), message, |_| builtin::names(scope).collect())
@@ -219,6 +232,22 @@ impl Parser<'_> {
             return self.finish_builtin(method, Some(base), None, &arguments, self.span_from(self.span_of(base)));
         }
         self.builtin_call(method, Some(base), (token.symbol, token.span()), self.span_of(base))
+    }
+
+    /// FXC's `Length` of a texture or a buffer: what `GetDimensions` yields, without the samples or the stride.
+    fn extents(&mut self, dimensions: builtin::Name, base: ExprId, object: Object, span: Span) -> Parsed<ExprId> {
+        if self.context.function.is_none() {
+            bail!(self, "no-member", span, "the `Length` of a resource is known only in a function");
+        }
+        let local = self.hidden_local(TypeId::of_lanes(Scalar::U32, 4), span);
+        let all = self.variable(local, span)?;
+        let lanes = [0, 1, 2, 3].map(|lane| self.add(ExprKind::Swizzle(all, [lane, 0, 0, 0]), TypeId::U32, span));
+        let count = (1..4).find(|&count| self.match_intrinsic(dimensions, Some(base), None, &lanes[..count]).is_ok());
+        let count = count.unwrap_or(4);
+        let call = self.finish_builtin(dimensions, Some(base), None, &lanes[..count], span)?;
+        let extents = count as u32 - u32::from(object.kind.is_structured() || object.kind.is_multisampled());
+        let value = self.add(ExprKind::Swizzle(all, [0, 1, 2, 3]), TypeId::of_lanes(Scalar::U32, extents), span);
+        Ok(self.after(call, value))
     }
 
     fn builtin_call(

@@ -87,6 +87,7 @@ impl Parser<'_> {
                 self.contents_type(from).is_some_and(|contents| self.converts(contents, to, is_explicit))
             }
             (Type::Struct(_), Type::Struct(_)) if self.lineage(from).any(|base| base == to) => true,
+            (Type::Struct(_), Type::Struct(_)) if self.implements(from, to) => true,
             (Type::Array { element, .. }, Type::Array { element: other, length: 0 })
             | (Type::Array { element, length: 0 }, Type::Array { element: other, .. }) => {
                 self.same_type(element, other)
@@ -113,7 +114,7 @@ impl Parser<'_> {
         if self.types.underlying(from).is_some() && source.leaves == 1 {
             return holds.is_empty();
         }
-        !holds.intersects(Holds::UNBOUNDED | Holds::STRINGS)
+        !holds.intersects(Holds::UNBOUNDED | Holds::OPAQUE)
             && target.leaves <= source.leaves
             && (holds.is_empty() || self.leaf_pairs(from, to).all(|(from, to)| self.leaf_converts(from, to)))
     }
@@ -132,6 +133,7 @@ impl Parser<'_> {
         if !self.converts(from, to, false) {
             return Err(self.mismatch(self.span_of(expr), from, to));
         }
+        self.check_interface_source(expr, to)?;
         Ok(self.narrowed(expr, to))
     }
 
@@ -166,6 +168,7 @@ impl Parser<'_> {
         if !self.converts(from, to, true) {
             bail!(self, "cast", span, "cannot cast `{}` to `{}`", self.show(from), self.show(to));
         }
+        self.check_interface_source(expr, to)?;
         // Cutting a vector short leaves it assignable.
         if let (Some(Numeric { scalar, shape: Shape::Vector(lanes) }), Some(target)) = (from.numeric(), to.numeric())
             && (target.scalar == scalar && matches!(target.shape, Shape::Vector(kept) if (2..lanes).contains(&kept)))

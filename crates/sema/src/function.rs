@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use prismc_abi::linkage::is_interface;
 use prismc_abi::{InputPrimitive, TypeId};
 use prismc_base::{List, Span, Symbol, TokenKind as T, kw};
 use smallvec::SmallVec;
@@ -355,7 +356,9 @@ impl Parser<'_> {
         if passing != Passing::InOut && self.types.object(ty).is_some_and(|object| object.kind.is_stream()) {
             report!(self, "parameter", span, "an output stream must be an `inout` parameter");
         }
-        let storage = Storage::Parameter(passing, self.role(&specifiers, passing));
+        let is_slot = !ty.is_numeric() && is_interface(&self.types, self.types.innermost(ty).0);
+        let storage =
+            Storage::Parameter(passing, if is_slot { Role::Uniform } else { self.role(&specifiers, passing) });
         Ok(Variable { name, span, ty, storage, is_const: specifiers.has(M::CONST), initialiser: None, qualifiers })
     }
 

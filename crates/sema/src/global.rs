@@ -1,5 +1,6 @@
 //! Global variables: statics, resources, uniforms and the blocks that hold them.
 
+use prismc_abi::linkage::is_interface;
 use prismc_abi::{
     Access, Field, Object, ObjectKind, Qualifiers, Register, RegisterClass, Resource, ResourceFlags, ResourceId, Shape,
     Type, TypeId,
@@ -233,8 +234,8 @@ impl Parser<'_> {
             } else if parameter.initialiser.is_none() {
                 let variable = Variable { storage: Storage::Static, ..parameter.clone() };
                 if self.options.fxc && block.is_none() && self.types.object(variable.ty).is_none() {
-                    let name = self.intern("$Params");
-                    block = Some(self.new_block(name, variable.span, ObjectKind::ConstantBuffer, ResourceFlags::BLOCK));
+                    let (name, flags) = (self.intern("$Params"), ResourceFlags::BLOCK | ResourceFlags::PARAMETERS);
+                    block = Some(self.new_block(name, variable.span, ObjectKind::ConstantBuffer, flags));
                 }
                 let span = variable.span;
                 let binder = Binder { attributes: &[], placement: Placement::default(), is_coherent: false, block };
@@ -268,6 +269,10 @@ impl Parser<'_> {
                 "initialiser-ignored", variable.span, "the initialiser of a uniform is only a default for the host"
             )
             .help("declare it `static const` to make it a constant");
+        }
+        if is_interface(&self.types, self.types.innermost(variable.ty).0) {
+            let flags = binder.block.map(|block| self.program.resources[block].flags & ResourceFlags::PARAMETERS);
+            return self.interface_slot(variable, flags.unwrap_or_default());
         }
         let measure = self.measure(variable.ty);
         if !measure.holds.contains(Holds::OBJECTS) {

@@ -26,6 +26,7 @@ mod global;
 mod initialiser;
 mod inline_spirv;
 mod instance;
+mod interface;
 mod measure;
 mod member;
 mod object;

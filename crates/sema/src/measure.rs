@@ -28,7 +28,8 @@ bitflags::bitflags! {
         const OBJECTS = 1;
         /// Objects that the host binds.
         const RESOURCES = 1 << 1;
-        const STRINGS = 1 << 2;
+        /// Strings and interfaces, which no struct or buffer can hold.
+        const OPAQUE = 1 << 2;
         const UNBOUNDED = 1 << 3;
     }
 }
@@ -45,7 +46,7 @@ impl Parser<'_> {
                 Measure { parts: words, ..leaf(1, Holds::empty()) }
             }
             Type::Void => Measure::default(),
-            Type::String => leaf(1, Holds::STRINGS),
+            Type::String => leaf(1, Holds::OPAQUE),
             Type::Object(object) if object.register_class().is_some() => leaf(1, Holds::OBJECTS | Holds::RESOURCES),
             Type::Object(_) => leaf(1, Holds::OBJECTS),
             Type::Struct(id) => self.tables.records[id].measure,
@@ -91,7 +92,7 @@ impl Parser<'_> {
                     leaf %= self.measure(element).leaves.max(1);
                     element
                 }
-                Type::Struct(id) => {
+                Type::Struct(id) if !self.types.structs[id].is_interface => {
                     let holder = self.types.structs[id].fields.iter().find(|field| {
                         let leaves = self.measure_fields(std::slice::from_ref(field)).leaves;
                         leaf.checked_sub(leaves).map(|later| leaf = later).is_none()

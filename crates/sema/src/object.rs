@@ -85,7 +85,7 @@ impl Parser<'_> {
     fn stored_element(&mut self, arguments: &[Argument], span: Span) -> Parsed<TypeId> {
         let element = self.type_argument(arguments, None, span)?;
         self.complete(element, span)?;
-        if self.measure(element).holds.intersects(Holds::OBJECTS | Holds::STRINGS | Holds::UNBOUNDED) {
+        if self.measure(element).holds.intersects(Holds::OBJECTS | Holds::OPAQUE | Holds::UNBOUNDED) {
             bail!(self, "template-arguments", span, "`{}` cannot be stored in a buffer", self.show(element));
         }
         Ok(self.orient(element, self.options.orientation))

@@ -85,7 +85,7 @@ impl Parser<'_> {
                     Visit::Pending => {
                         self.tables.visits[id.0 as usize] = Visit::Active;
                         self.check_body(id);
-                        if needs_bodies && self.tables.callables[id].body_at.is_none() {
+                        if needs_bodies && self.tables.callables[id].body_at.is_none() && !self.define_dispatch(id) {
                             self.bad_call(id, caller, "undefined-function", "is called but never defined");
                         }
                         path.push((id, self.tables.callables[id].calls.clone()));

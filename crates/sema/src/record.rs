@@ -141,6 +141,9 @@ impl Parser<'_> {
             }
             self.record_mut(ty).is_interface = keyword.symbol == kw::INTERFACE;
             self.define_struct(ty)?;
+            if keyword.symbol == kw::INTERFACE && self.options.fxc {
+                self.open_interface(ty);
+            }
         }
         Ok(ty)
     }
@@ -170,7 +173,7 @@ impl Parser<'_> {
         let scope = record.scope;
         let body = self.inside(scope, |parser| {
             if parser.eat(T::Colon) {
-                parser.bases(id)?;
+                parser.bases(ty)?;
             }
             parser.braced_declarations()
         });
@@ -183,7 +186,8 @@ impl Parser<'_> {
         result
     }
 
-    fn bases(&mut self, id: StructId) -> Parsed<()> {
+    fn bases(&mut self, class: TypeId) -> Parsed<()> {
+        let id = self.struct_id(class);
         loop {
             let crate::specifier::Specifiers { ty, span, .. } = self.type_name()?;
             self.complete(ty, span)?;
@@ -192,10 +196,10 @@ impl Parser<'_> {
                 Some(_) if self.types.structs[self.struct_id(ty)].span.is_none() => {
                     bail!(self, "base", span, "a predefined struct cannot be a base")
                 }
-                Some(base) if base.is_interface => {}
                 Some(_) if self.tables.records[id].is_interface => {
                     bail!(self, "base", span, "an interface has no base")
                 }
+                Some(base) if base.is_interface => {}
                 Some(_) if self.tables.records[id].base.is_some() => {
                     bail!(self, "base", span, "a struct has at most one base that is not an interface")
                 }
@@ -204,6 +208,7 @@ impl Parser<'_> {
                     self.tables.open_fields.push(Field { is_base: true, ..new_field(kw::EMPTY, ty, span) });
                 }
             }
+            self.inherit_interfaces(class, ty);
             if !self.eat(T::Comma) {
                 return Ok(());
             }
@@ -253,7 +258,7 @@ impl Parser<'_> {
         self.allow_attributes(&head.attributes, Subject::Field);
         let ty = self.dimensions(head.specifiers.ty)?;
         self.complete(ty, name.span)?;
-        if !ty.is_numeric() && self.measure(ty).holds.intersects(Holds::UNBOUNDED | Holds::STRINGS) {
+        if !ty.is_numeric() && self.measure(ty).holds.intersects(Holds::UNBOUNDED | Holds::OPAQUE) {
             bail!(self, "field", name.span, "a field cannot have the type `{}`", self.show(ty));
         }
         let ty = self.orient(ty, self.options.orientation);

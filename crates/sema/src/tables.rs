@@ -1,6 +1,6 @@
 //! What the checker knows besides the tree. The allocations, and facts about spellings, outlive a job.
 
-use prismc_abi::{Field, ResourceId, Scalar, StructId};
+use prismc_abi::{Field, ResourceId, Scalar, StructId, TypeId};
 use prismc_base::{IdVec, Number, Pool, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -33,6 +33,7 @@ pub(crate) struct Tables {
     /// Where each name is in a struct with too many fields to search.
     pub field_indices: FxHashMap<(StructId, Symbol), u32>,
     pub enums: Vec<Enum>,
+    pub interfaces: Vec<TypeId>,
 
     pub callables: IdVec<FunctionId, Callable>,
     pub default_arguments: FxHashMap<(FunctionId, u32), DefaultArgument>,
@@ -107,6 +108,7 @@ impl Tables {
         self.records.clear();
         self.field_indices.clear();
         self.enums.clear();
+        self.interfaces.clear();
         self.callables.clear();
         self.default_arguments.clear();
         self.calls.clear();

@@ -81,6 +81,8 @@ pub const EVERY_COMPONENT: u32 = 0x1111;
 
 // Limits of the functional specification.
 pub const MAX_TEMPORARIES: u32 = 4096;
+pub const MAX_LENGTH: u32 = 0x7f;
+pub const MAX_INTERFACE_SLOTS: u32 = 253;
 pub const MAX_NESTING: usize = 64;
 pub const MAX_CONSTANT_ROWS: u32 = 4096;
 pub const MAX_STRUCTURE_BYTES: u32 = 2048;

@@ -29,6 +29,7 @@ impl Tokens {
         accessed.clear();
         accessed.resize(code.registers.len(), 0);
         let mut encoder = Encoder { code, cells, words: &mut self.words, accessed: &mut accessed, profile };
+        let (mut labels, mut bodies) = (Vec::new(), Vec::new());
         for instruction in &instructions[1..] {
             let start = encoder.words.len();
             encoder.words.push(0);
@@ -45,7 +46,15 @@ impl Tokens {
             let length = (encoder.words.len() - start) as u32;
             encoder.words[start] = instruction.opcode as u32 | controls | length << LENGTH_SHIFT;
             self.statistics.count(instruction.opcode, encoder.is_array_move(instruction));
+            match instruction.opcode {
+                Opcode::Label => labels.push(start),
+                Opcode::Ret if code.nodes[instruction.nodes[0] as usize].flags.contains(Flags::ENDS_BODY) => {
+                    bodies.extend(encoder.words.drain(labels.pop().expect("a body has a label")..));
+                }
+                _ => {}
+            }
         }
+        self.words.append(&mut bodies);
         code.accessed = accessed;
     }
 }
@@ -143,6 +152,7 @@ impl Encoder<'_> {
                 Form::Double => self.double(lanes[0], lanes[1]),
                 Form::Fetched => self.swizzled(lanes[0], fetched),
                 Form::Named(selection) => self.register(lanes[0], selection, 1),
+                Form::Word => self.words.push(lanes[0].id()),
             }
         }
         (controls, mask)

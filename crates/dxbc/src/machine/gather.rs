@@ -30,7 +30,7 @@ impl Packing<'_> {
                 Form::Scalar | Form::Vector => self.gather(lanes, false),
                 Form::Signed => self.gather(lanes, true),
                 Form::Double => self.gather_double(lanes),
-                Form::Fetched | Form::Named(_) => continue,
+                Form::Fetched | Form::Named(_) | Form::Word => continue,
             };
         }
         let position = self.next_position();

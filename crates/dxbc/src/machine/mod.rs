@@ -103,6 +103,8 @@ bitflags::bitflags! {
         const EARLY = 1 << 8;
         /// A `Copy` on the way back to the top of a loop.
         const REPEAT = 1 << 9;
+        /// The last `ret` of the function body that the last open `label` began.
+        const ENDS_BODY = 1 << 10;
     }
 }
 
@@ -154,6 +156,8 @@ pub enum Form {
     Fetched,
     /// A register with these selection bits.
     Named(u32),
+    /// A number without an operand token.
+    Word,
 }
 
 impl Header {

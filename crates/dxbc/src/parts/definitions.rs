@@ -5,14 +5,15 @@
 use std::io::Write;
 
 use prismc_abi::layout::{Layouts, ROW_BYTES, Rule, takes_space};
-use prismc_abi::{
-    Declarations, ObjectKind, RegisterClass, ResourceFlags, Scalar, ShaderModel, Shape, Stage, Type, TypeId,
-};
-use prismc_abi::{Field, Numeric, arithmetic};
+use prismc_abi::linkage::{classes, is_interface};
+use prismc_abi::{Declarations, Numeric, ObjectKind, RegisterClass, ResourceFlags, Scalar, ShaderModel, Shape};
+use prismc_abi::{Stage, Type, TypeId, arithmetic};
 use prismc_container::Bytes;
 use rustc_hash::FxHashMap;
 
+use super::{FILLER, halves};
 use crate::format::token::*;
+use crate::linkage::slot_type;
 use crate::resources::{Resources, Slot};
 
 #[derive(Default)]
@@ -35,16 +36,20 @@ struct Part<'a> {
 }
 
 const CREATOR: &str = "prismc";
-const FILLER: u8 = 0xab;
 const NO_PRESHADER: u32 = 0x100;
 const USED: u32 = 2;
 const COMPARISON: u32 = 2;
 const COMPONENTS_SHIFT: u32 = 2;
+const INTERFACE_POINTER: u32 = 4;
+const INTERFACE_PARAMETER: u32 = 8;
 const CLASS_STRUCT: u32 = 5;
+const CLASS_INTERFACE: u32 = 6;
+const CLASS_POINTER: u32 = 7;
+const TYPE_POINTER: u32 = 37;
+/// The kind of `$ThisPointer`, which lists the slots of interfaces.
+const POINTERS: u32 = 2;
 /// The kind of a buffer that describes the element of a structured one.
 const STRUCTURED: u32 = 3;
-/// Where a variable's record has the offset of its default value.
-const DEFAULT_WORD: usize = 5;
 /// The first texture and sampler of a variable, and how many it has of each.
 const NO_OBJECTS: [u32; 4] = [u32::MAX, 0, u32::MAX, 0];
 
@@ -61,9 +66,10 @@ impl Definitions {
         self.slots.clear();
         let start = out.len();
         out.words(&[0, 0, 0, 0, version(stage, model), NO_PRESHADER, 0]);
-        // The sizes of the header and of each kind of record.
+        // The sizes of the header and of each kind of record, and the slots of interfaces.
+        let slot_count = resources.linkage.slot_count();
         match model {
-            MODEL_5_0 => out.words(&[u32::from_le_bytes(*b"RD11"), 60, 24, 32, 40, 36, 12, 0]),
+            MODEL_5_0 => out.words(&[u32::from_le_bytes(*b"RD11"), 60, 24, 32, 40, 36, 12, slot_count]),
             MODEL_5_1 => out.words(&[0x2544_1313, 60, 24, 40, 40, 36, 12, 0]),
             _ => {}
         }
@@ -164,70 +170,93 @@ impl Part<'_> {
         let mut slots = std::mem::take(&mut self.definitions.slots);
         slots.retain(|(slot, _)| rank(slot).is_some());
         // Constant and texture buffers come in the order of their declarations, and the others as they are bound.
-        slots.sort_by_key(|(slot, _)| {
-            let is_named = !self.declarations.resources[slot.binding.resource].flags.contains(ResourceFlags::GLOBALS);
-            if rank(slot) == Some(STRUCTURED) { (2, None) } else { (u8::from(is_named), Some(slot.binding.resource)) }
-        });
+        let order = |slot: &Slot| match self.declarations.resources[slot.binding.resource].flags {
+            flags if flags.contains(ResourceFlags::GLOBALS) => (0, None),
+            flags if flags.contains(ResourceFlags::PARAMETERS) => (1, None),
+            _ if rank(slot) == Some(STRUCTURED) => (3, None),
+            _ => (2, Some(slot.binding.resource)),
+        };
+        slots.sort_by_key(|(slot, _)| order(slot));
+        let unnamed = slots.partition_point(|(slot, _)| order(slot).0 < 2);
         for &(slot, name) in &slots {
             let description = self.resources.description(slot.binding.resource.0);
             let (count, variables) = self.variables(&slot);
             let size = description.size.next_multiple_of(ROW_BYTES) + description.stride;
             self.definitions.records.extend([name, count, variables, size, 0].into_iter().chain(rank(&slot)));
         }
+        let has_linkage = !self.resources.linkage.slots.is_empty();
+        if has_linkage {
+            let record = self.pointers();
+            self.definitions.records.splice(unnamed * record.len()..unnamed * record.len(), record);
+        }
         self.definitions.slots = slots;
-        (self.definitions.slots.len() as u32, self.table(0))
+        (self.definitions.slots.len() as u32 + u32::from(has_linkage), self.table(0))
+    }
+
+    /// The record of `$ThisPointer`, whose offsets and sizes count slots.
+    fn pointers(&mut self) -> [u32; 6] {
+        let Declarations { types, symbols, resources } = self.declarations;
+        let (mark, mut count) = (self.definitions.records.len(), 0);
+        for (id, resource) in resources.iter().filter(|(_, it)| it.flags.contains(ResourceFlags::INTERFACE)) {
+            let (interface, length) = slot_type(self.declarations, id);
+            let (pointee, name) = (self.type_record(interface, Rule::D3dConstant).0, self.type_name(interface));
+            let elements = if types.as_array(resource.ty).is_some() { length } else { 0 };
+            let ty =
+                self.words(&[halves(CLASS_POINTER, TYPE_POINTER), halves(1, 4), elements, 0, pointee, 0, 0, 0, name]);
+            let slots = self.resources.linkage.slots_of(id);
+            let (first, size, used) = slots.map_or((u32::MAX, 0, 0), |slots| (slots.first, slots.count, USED));
+            let kind = if resource.flags.contains(ResourceFlags::PARAMETERS) { INTERFACE_PARAMETER } else { 0 };
+            self.variable_record(symbols.text(resource.name), [first, size, INTERFACE_POINTER | kind | used, ty, 0]);
+            count += 1;
+        }
+        let size = self.resources.linkage.slot_count().next_multiple_of(ROW_BYTES);
+        [self.text("$ThisPointer"), count, self.table(mark), size, 0, POINTERS]
     }
 
     fn variables(&mut self, slot: &Slot) -> (u32, u32) {
         let Declarations { types, symbols, resources } = self.declarations;
         let (id, ty, mark) = (slot.binding.resource, slot.binding.object.element, self.definitions.records.len());
         if slot.binding.object.kind.is_structured() {
-            self.variable("$Element", ty, 0, USED, Rule::D3dStructured);
+            self.variable("$Element", ty, (0, USED), Rule::D3dStructured, &[]);
             return (1, self.table(mark));
         }
         if !resources[id].flags.contains(ResourceFlags::BLOCK) {
-            self.variable(symbols.text(resources[id].name), ty, 0, USED, Rule::D3dConstant);
+            self.variable(symbols.text(resources[id].name), ty, (0, USED), Rule::D3dConstant, &[]);
             return (1, self.table(mark));
         }
         let mut count = 0;
         for (at, field) in types.fields(ty).iter().enumerate().filter(|(_, field)| takes_space(types, field.ty)) {
             let offset = self.layouts.offsets(types, ty, Rule::D3dConstant)[at];
             let used = if self.resources.is_field_used(id, at) { USED } else { 0 };
-            if self.variable(symbols.text(field.name), field.ty, offset, used, Rule::D3dConstant) {
-                self.default_value(field);
-                count += 1;
-            }
+            let name = symbols.text(field.name);
+            count += u32::from(self.variable(name, field.ty, (offset, used), Rule::D3dConstant, &field.default));
         }
         (count, self.table(mark))
     }
 
     /// Yields whether it has been listed, which one without data is not.
-    fn variable(&mut self, name: &str, ty: TypeId, offset: u32, flags: u32, rule: Rule) -> bool {
+    fn variable(&mut self, name: &str, ty: TypeId, (offset, flags): (u32, u32), rule: Rule, default: &[f64]) -> bool {
         let size = self.layouts.of(self.declarations.types, ty, rule).size;
         if size == 0 && flags & USED == 0 {
             return false;
         }
-        let record = [self.text(name), offset, size, flags, self.type_record(ty, rule).0, 0];
-        self.definitions.records.extend(record);
-        if self.model >= MODEL_5_0 {
-            self.definitions.records.extend(NO_OBJECTS);
+        let (record, mut default_at) = (self.type_record(ty, rule).0, 0);
+        if !default.is_empty() {
+            default_at = self.words(&vec![0; size as usize / 4]);
+            self.fill(self.start + default_at as usize, ty, &mut default.iter().copied());
         }
+        self.variable_record(name, [offset, size, flags, record, default_at]);
         true
     }
 
-    /// Gives the variable that has just been listed the initialiser of its field, if that is a constant.
-    fn default_value(&mut self, field: &Field) {
-        if field.default.is_empty() {
-            return;
+    /// `rest` has the offset, the size, the flags, the type and the default.
+    fn variable_record(&mut self, name: &str, rest: [u32; 5]) {
+        let name = self.text(name);
+        self.definitions.records.push(name);
+        self.definitions.records.extend(rest);
+        if self.model >= MODEL_5_0 {
+            self.definitions.records.extend(NO_OBJECTS);
         }
-        self.out.align_from(self.start, FILLER);
-        let (at, start) = (self.position(), self.out.len());
-        let size = self.layouts.of(self.declarations.types, field.ty, Rule::D3dConstant).size;
-        self.out.resize(start + size as usize, 0);
-        self.fill(start, field.ty, &mut field.default.iter().copied());
-        let records = &mut self.definitions.records;
-        let record = records.len() - (DEFAULT_WORD + 1) - if self.model >= MODEL_5_0 { NO_OBJECTS.len() } else { 0 };
-        records[record + DEFAULT_WORD] = at;
     }
 
     /// Puts numbers where the components of a value at `start` lie.
@@ -272,22 +301,40 @@ impl Part<'_> {
                 };
                 (class, scalar_code(numeric.scalar), numeric.shape.rows(), numeric.shape.columns(), (0, 0))
             }
+            None if is_interface(types, inner) => (CLASS_INTERFACE, 0, 1, 0, (0, 0)),
             None => {
                 let (members, scalars) = self.members(inner, rule);
                 (CLASS_STRUCT, 0, 1, scalars, members)
             }
         };
-        let name = (self.model >= MODEL_5_0).then(|| self.type_name(inner));
-        self.out.align_from(self.start, FILLER);
-        let known = (self.position(), (rows * columns).saturating_mul(count));
-        let halves = |low: u32, high: u32| low & 0xffff | high << 16;
+        let tail = (self.model >= MODEL_5_0).then(|| (self.ancestry(inner, rule), self.type_name(inner)));
         let elements = if inner == ty { 0 } else { count };
-        self.out.words(&[halves(class, scalar), halves(rows, columns), halves(elements, members.0), members.1]);
-        if let Some(name) = name {
-            self.out.words(&[0, 0, 0, 0, name]);
+        let at = self.words(&[halves(class, scalar), halves(rows, columns), halves(elements, members.0), members.1]);
+        if let Some(([base, interface_count, interfaces], name)) = tail {
+            self.out.words(&[0, base, interface_count, interfaces, name]);
         }
+        let known = (at, (rows * columns).saturating_mul(count));
         self.definitions.types.insert(key, known);
         known
+    }
+
+    /// The record of a struct's base, and the number and table of the interfaces that it adds.
+    fn ancestry(&mut self, ty: TypeId, rule: Rule) -> [u32; 3] {
+        let types = self.declarations.types;
+        let base = types.fields(ty).first().filter(|field| field.is_base).map(|field| field.ty);
+        let (base_record, mark) =
+            (base.map_or(0, |base| self.type_record(base, rule).0), self.definitions.records.len());
+        for slots in &self.resources.linkage.slots {
+            let interface = slot_type(self.declarations, slots.resource).0;
+            let has = |ty| classes(types, interface).any(|(_, class)| class == ty);
+            if has(ty) && !base.is_some_and(has) {
+                let record = self.type_record(interface, rule).0;
+                if !self.definitions.records[mark..].contains(&record) {
+                    self.definitions.records.push(record);
+                }
+            }
+        }
+        [base_record, (self.definitions.records.len() - mark) as u32, self.table(mark)]
     }
 
     /// The number of a struct's members and their table, and how many scalars they have.
@@ -329,6 +376,13 @@ impl Part<'_> {
         let at = if self.definitions.records.len() == mark { 0 } else { self.position() };
         self.out.words(&self.definitions.records[mark..]);
         self.definitions.records.truncate(mark);
+        at
+    }
+
+    fn words(&mut self, words: &[u32]) -> u32 {
+        self.out.align_from(self.start, FILLER);
+        let at = self.position();
+        self.out.words(words);
         at
     }
 

@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
         let opcode = present(Opcode::from_code(token & OPCODE_MASK), "an opcode is known")?;
         let length = match opcode {
             Opcode::CustomData => self.word()?.checked_sub(2),
-            _ => (token >> LENGTH_SHIFT & 0x7f).checked_sub(1),
+            _ => (token >> LENGTH_SHIFT & MAX_LENGTH).checked_sub(1),
         };
         let mut body = Reader(self.take(present(length, "a length counts the opcode")? as usize)?);
         let (mut extensions, mut last) = (Vec::new(), token);

@@ -159,6 +159,16 @@ impl<'a> Selector<'a> {
     fn switch(&mut self, opening: Value) -> Value {
         let function = self.function;
         let mark = self.buffers.edges.len();
+        match self.called_slot(opening) {
+            Some(slot) => self.call(opening, slot),
+            None => self.cases(opening),
+        }
+        self.merge(opening, mark);
+        function.end_of(opening)
+    }
+
+    fn cases(&mut self, opening: Value) {
+        let function = self.function;
         self.open(Opcode::Switch, 0, &[Operand::scalar(self.scalar(function[opening].args[0]))]);
         let mut marker = function.next_marker(opening);
         while function[marker].op == Op::Case {
@@ -172,8 +182,6 @@ impl<'a> Selector<'a> {
             marker = function.next_marker(marker);
         }
         self.close(Opcode::EndSwitch);
-        self.merge(opening, mark);
-        marker
     }
 
     fn repetition(&mut self, opening: Value) -> Value {
@@ -205,7 +213,7 @@ impl<'a> Selector<'a> {
     }
 
     /// Selects the arm after `marker`, and yields whether it ends in a jump.
-    fn nested_arm(&mut self, marker: Value, within: Value) -> bool {
+    pub(super) fn nested_arm(&mut self, marker: Value, within: Value) -> bool {
         let scope = self.code.enter_scope();
         let terminator = self.arm(marker.index() + 1, within);
         let has_jumped = self.leave(terminator, false);
@@ -223,7 +231,7 @@ impl<'a> Selector<'a> {
                 if matches!(function[target].op, Op::If(_)) {
                     return false;
                 }
-                self.marker(Opcode::Break, 0, &[]);
+                self.marker(if self.called_slot(target).is_some() { Opcode::Ret } else { Opcode::Break }, 0, &[]);
             }
             // `continue` goes to the top of the loop, so the continuing part is repeated on each way there.
             Op::Continue => {

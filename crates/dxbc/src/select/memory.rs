@@ -213,6 +213,9 @@ impl Selector<'_> {
         let path = self.function.path(address);
         let root = &self.function[path.root];
         let types = self.declarations.types;
+        if let Some(slot) = (root.op == Op::Contents).then(|| self.slot(root.args[0])).flatten() {
+            return self.object_place(slot, path);
+        }
         let mut measure = |rule| Offset::in_buffer(self.function, &path, types, self.layouts, rule);
         match root.op {
             Op::Interface(element) => self.varying(element, root.args[0], &path),
@@ -300,13 +303,14 @@ impl Selector<'_> {
         Some(place)
     }
 
-    fn in_rows(&mut self, register: Register, start: u32, path: &Path, offset: Offset) -> Place {
+    pub(super) fn in_rows(&mut self, register: Register, start: u32, path: &Path, offset: Offset) -> Place {
         let mut constant = offset.constant.wrapping_add(start);
         let mut row = Lane::ZERO;
         for &(index, stride) in offset.terms.iter().filter(|(_, stride)| stride % ROW_BYTES == 0) {
             let mut index = self.scalar(index);
             // Elsewhere the number in an operand must lie within the array.
             if register.file == File::ConstantBuffer
+                && register.owner != NONE
                 && let (rest, known) = self.split_constant(index)
                 && known.saturating_mul(stride).saturating_add(constant)
                     < self.resources.description(register.owner).size

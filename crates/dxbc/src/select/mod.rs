@@ -8,6 +8,7 @@ mod bits;
 mod buffer;
 mod control;
 mod double;
+mod linkage;
 mod matrix;
 mod memory;
 mod simplify;

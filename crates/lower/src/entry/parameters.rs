@@ -58,7 +58,9 @@ impl Lowerer<'_> {
             }
             // A patch constant function shares its system values with the control point function, in any type.
             let input = self.interface(first, entry.elements[first].ty, Value::NONE, true);
-            let input = self.copy(input);
+            // An array stays where it is, to be indexed or evaluated there.
+            let is_plain_array = self.types.as_array(ty).is_some() && entry.elements[first].system_value.is_none();
+            let input = if is_plain_array { input } else { self.copy(input) };
             return self.convert(input, ty);
         }
         let (mut leaves, mut next) = (crate::access::LeafValues::new(), first);
