@@ -5,7 +5,7 @@
 
 mod check;
 pub mod dropin;
-mod native;
+pub mod native;
 mod report;
 mod sibling;
 mod stitch;
@@ -24,19 +24,20 @@ const VERSION: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"), "\n");
 /// Runs a command line, the program's name included.
 pub fn run(mut command_line: impl Iterator<Item = OsString>) -> ExitCode {
     let program = command_line.next().unwrap_or_default();
-    let arguments = match texts(command_line) {
+    let mut arguments = match texts(command_line) {
         Ok(arguments) => arguments,
         Err(report) => return exit_code(report.print()),
     };
-    if let Some(tool) = Path::new(&program).file_stem().and_then(|name| Tool::named(name.to_str()?)) {
-        return exit_code(dropin::run(tool, &arguments));
+    let name = Path::new(&program).file_stem().unwrap_or_default().to_string_lossy();
+    if Tool::named(&name).is_some() || matches!(&*name, "glslc" | "shadercross" | "shadermake" | "ShaderMake") {
+        arguments.insert(0, name.to_ascii_lowercase());
     }
     exit_code(match arguments.split_first() {
         Some((mode, rest)) if mode == "check" => check::run(rest),
         Some((mode, rest)) if mode == "stitch" => stitch::run(rest),
         Some((mode, rest)) if let Some(tool) = Tool::named(mode) => dropin::run(tool, rest),
         Some((mode, _)) if let Some(owner) = sibling::owner_of(mode) => return sibling::run(owner, &arguments),
-        _ => native::run(&arguments),
+        _ => return native::run(&arguments, None),
     })
 }
 

@@ -72,7 +72,6 @@ pub struct Compiler {
 
 /// A successful job's result, with what it read and what it warned of.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Output<T> {
     pub value: T,
     /// The paths of the main file and of every file that it included, each once.
@@ -82,7 +81,6 @@ pub struct Output<T> {
 
 /// A compiled shader or library.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Shader {
     pub bytes: Vec<u8>,
     /// Present if [`Options::reflect`] is set.
@@ -96,7 +94,6 @@ pub struct Shader {
 
 /// Why a job failed. It displays as all its diagnostics.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Failure {
     /// At least one error, and any warnings, in the order found.
     pub diagnostics: Vec<Diagnostic>,

@@ -12,7 +12,6 @@ const MAX_NAMESPACE_DEPTH: usize = 32;
 
 /// A function that is defined outside any struct and is no template.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Function {
     /// With its namespaces: `N::main`.
     pub name: String,

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use prismc_cli::{Report, exit_code};
+use prismc_cli::{exit_code, native};
 
 /// Runs a command line, the program's name included.
 pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
@@ -12,6 +12,5 @@ pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
         Ok(arguments) => arguments,
         Err(report) => return exit_code(report.print()),
     };
-    let command = arguments.first().map_or("", String::as_str);
-    exit_code(Report::usage_error(format!("`{command}` is not a command; run `prismc --help`")).print())
+    native::run(&arguments, Some(prismc_translate::TOOLCHAIN))
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use prismc_compiler::spirv::{DebugInfo, Environment};
-use prismc_compiler::{Language, Options, Stage, Style, Target, stitch};
+use prismc_compiler::spirv::DebugInfo;
+use prismc_compiler::{DiskFiles, Entry, FileSource, Language, Style, stitch};
+use prismc_formats::{Format, Options, STAGES, Toolchain};
 
-use super::naming::STAGES;
 use crate::report::{choose, shared_flag};
 use crate::stitch::PROFILES;
 
@@ -16,66 +16,47 @@ pub(super) enum Mode<'a> {
     Version,
 }
 
-#[derive(Default)]
 pub(super) struct Arguments<'a> {
     pub output: Option<&'a str>,
-    pub stage: Option<Stage>,
-    pub entry: Option<&'a str>,
-    pub backend: Backend,
-    /// All but the entry point and the stage.
     pub options: Options,
     pub style: Style,
     pub only_validates: bool,
     pub is_verbose: bool,
+    pub files: Box<dyn FileSource>,
+    pub toolchain: Toolchain,
 }
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Backend {
-    D3d11,
-    D3d12,
-    #[default]
-    Vulkan,
-    OpenGl,
-    Metal,
-    WebGpu,
-}
-
-/// The first name of each is its own. `None` is chosen by the output's extension or the host.
-const BACKENDS: [(&str, Option<Backend>); 13] = [
-    ("d3d11", Some(Backend::D3d11)),
-    ("dx11", Some(Backend::D3d11)),
-    ("d3d12", Some(Backend::D3d12)),
-    ("dx12", Some(Backend::D3d12)),
-    ("vulkan", Some(Backend::Vulkan)),
-    ("vk", Some(Backend::Vulkan)),
-    ("opengl", Some(Backend::OpenGl)),
-    ("gl", Some(Backend::OpenGl)),
-    ("metal", Some(Backend::Metal)),
-    ("msl", Some(Backend::Metal)),
-    ("webgpu", Some(Backend::WebGpu)),
-    ("wgsl", Some(Backend::WebGpu)),
-    ("auto", None),
-];
 
 impl<'a> Arguments<'a> {
-    pub fn parse(arguments: &'a [String]) -> Result<(Mode<'a>, Self), String> {
-        let (mut parsed, mut mode, mut backend) = (Self::default(), None, None);
+    pub fn parse(arguments: &'a [String], toolchain: Toolchain) -> Result<(Mode<'a>, Self), String> {
+        let mut parsed = Self {
+            output: None,
+            options: Options::default(),
+            style: Style::default(),
+            only_validates: false,
+            is_verbose: false,
+            files: Box::new(DiskFiles),
+            toolchain,
+        };
+        let (mut mode, mut backend) = (None, None);
         let mut rest = arguments.iter().map(String::as_str);
         while let Some(argument) = rest.next() {
             let mut value = || rest.next().ok_or_else(|| format!("`{argument}` needs a value"));
-            let options = &mut parsed.options;
+            let options = &mut parsed.options.compiler;
             match argument {
                 "-h" | "--help" => return Ok((Mode::Help, parsed)),
                 "--version" => return Ok((Mode::Version, parsed)),
                 "-o" => parsed.output = Some(value()?),
-                "-stage" => parsed.stage = Some(choose("stage", value()?, STAGES)?),
-                "-backend" => backend = choose("backend", value()?, &BACKENDS)?,
-                "-entry" => parsed.entry = Some(value()?),
+                "-stage" => options.stage = Some(choose("stage", value()?, STAGES)?),
+                "-backend" => backend = choose_backend(value()?)?,
+                "-entry" => options.entry = Entry::Named(value()?.to_owned()),
                 "-D" => options.defines.push(value()?.to_owned()),
                 "-I" => options.include_dirs.push(value()?.to_owned()),
                 "-O" | "-Od" => options.skip_optimisation = argument == "-Od",
                 "-Zi" => (options.spirv.debug, options.direct3d.debug_info) = (DebugInfo::FULL, true),
                 "-profile" => options.stitch_profile = choose("profile", value()?, &PROFILES)?,
+                "--glsl-version" => parsed.options.glsl_version = Some(value()?.parse()?),
+                "--msl-version" => parsed.options.msl_version = Some(value()?.parse()?),
+                "--constant" => parsed.options.constants.push(constant(value()?)?),
                 "-validate" => parsed.only_validates = true,
                 "-reflect" => options.reflect = true,
                 "-v" => parsed.is_verbose = true,
@@ -91,12 +72,11 @@ impl<'a> Arguments<'a> {
         }
         let mode = mode.ok_or("no input file; see `prismc --help`")?;
         let output_file = parsed.output.filter(|_| matches!(mode, Mode::File(_)));
-        parsed.backend = backend.or_else(|| Backend::for_output(output_file?)).unwrap_or(Backend::HOST);
-        parsed.options.target = parsed.backend.target()?;
+        parsed.options.format = backend.or_else(|| Format::for_path(output_file?)).unwrap_or(Format::HOST);
         let is_effect = |input: &str| {
             stitch::is_stitched(input) || Path::new(input).extension().is_some_and(|it| it.eq_ignore_ascii_case("fx"))
         };
-        parsed.options.language = match mode {
+        parsed.options.compiler.language = match mode {
             Mode::File(input) if is_effect(input) => Language::EFFECT,
             _ => Language { legacy: true, ..Language::DXC },
         };
@@ -105,19 +85,20 @@ impl<'a> Arguments<'a> {
 
     /// Whether `-o` ends in the extension of some backend.
     pub fn names_output_file(&self) -> bool {
-        self.output.and_then(Backend::for_output).is_some()
+        self.output.and_then(Format::for_path).is_some()
     }
+}
 
-    /// The options for one entry point.
-    pub fn options_for(&self, entry: &str, stage: Stage) -> Options {
-        let mut options = self.options.clone();
-        (options.entry, options.stage) = (prismc_compiler::Entry::Named(entry.to_owned()), Some(stage));
-        // The oldest Vulkan that has the stage's extension.
-        if stage.is_ray_tracing() || matches!(stage, Stage::Mesh | Stage::Amplification) {
-            options.spirv.environment = Environment::Vulkan1_1Spirv1_4;
-        }
-        options
-    }
+/// `None` is chosen by the output's extension or the host.
+fn choose_backend(name: &str) -> Result<Option<Format>, String> {
+    let named = Format::BACKENDS.iter().map(|&(name, format)| (name, Some(format)));
+    choose("backend", name, &named.chain([("auto", None)]).collect::<Vec<_>>())
+}
+
+fn constant(setting: &str) -> Result<(String, f64), String> {
+    let (name, value) = setting.split_once('=').unwrap_or_default();
+    let number = value.parse().ok().or_else(|| value.parse::<bool>().ok().map(f64::from));
+    Ok((name.to_owned(), number.ok_or_else(|| format!("`--constant` takes NAME=NUMBER, not `{setting}`"))?))
 }
 
 fn set_mode<'a>(mode: &mut Option<Mode<'a>>, new: Mode<'a>) -> Result<(), String> {
@@ -129,51 +110,4 @@ fn set_mode<'a>(mode: &mut Option<Mode<'a>>, new: Mode<'a>) -> Result<(), String
         _ => return Err("`-batch` takes one folder, and no other input".to_owned()),
     }
     Ok(())
-}
-
-impl Backend {
-    const HOST: Self = if cfg!(windows) {
-        Self::D3d11
-    } else if cfg!(target_os = "macos") {
-        Self::Metal
-    } else {
-        Self::Vulkan
-    };
-
-    pub fn name(self) -> &'static str {
-        BACKENDS.iter().find(|row| row.1 == Some(self)).map_or("", |row| row.0)
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::D3d11 | Self::D3d12 => "cso",
-            Self::Vulkan => "spv",
-            Self::OpenGl => "glsl",
-            Self::Metal => "metal",
-            Self::WebGpu => "wgsl",
-        }
-    }
-
-    fn for_output(path: &str) -> Option<Self> {
-        Some(match Path::new(path).extension()?.to_ascii_lowercase().to_str()? {
-            "cso" | "dxbc" => Self::D3d11,
-            "dxil" => Self::D3d12,
-            "spv" => Self::Vulkan,
-            "glsl" => Self::OpenGl,
-            "metal" | "msl" => Self::Metal,
-            "wgsl" => Self::WebGpu,
-            _ => return None,
-        })
-    }
-
-    fn target(self) -> Result<Target, String> {
-        match self {
-            Self::D3d11 => Ok(Target::Dxbc),
-            Self::D3d12 => Ok(Target::Dxil),
-            Self::Vulkan => Ok(Target::Spirv),
-            Self::OpenGl | Self::Metal | Self::WebGpu => {
-                Err(format!("the {} backend is not supported; choose another with `-backend`", self.name()))
-            }
-        }
-    }
 }

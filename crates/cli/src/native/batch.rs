@@ -1,32 +1,33 @@
 //! `-batch`: compiles a tree. Every output is named before any is written.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use prismc_compiler::Compiler;
+use prismc_compiler::{Compiler, Source};
 use walkdir::{DirEntry, WalkDir};
 
 use super::arguments::Arguments;
 use super::compile::{Job, milliseconds};
-use super::{naming, plan};
 use crate::output::Outputs;
 use crate::parallel;
 use crate::report::{Report, error};
 
-pub(super) fn run(root: &str, arguments: &Arguments<'_>) -> bool {
+/// The shader files below `root`, once the output folder exists.
+pub(super) fn inputs(root: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, Report> {
+    create_output_folder(root, arguments).and_then(|()| walk(root, arguments)).map_err(|message| {
+        let mut report = Report::new(arguments.style);
+        report.add(&[error("batch", message)]);
+        report
+    })
+}
+
+pub(super) fn run(root: &str, inputs: &[String], arguments: &Arguments<'_>) -> bool {
     let started = Instant::now();
-    let inputs = match create_output_folder(root, arguments).and_then(|()| walk(root, arguments.output)) {
-        Ok(inputs) => inputs,
-        Err(message) => {
-            let mut report = Report::new(arguments.style);
-            report.add(&[error("batch", message)]);
-            return report.print();
-        }
-    };
-    let (mut names, skipped) = plan_all(&inputs, arguments);
+    let (mut names, skipped) = plan_all(inputs, arguments);
+    leave_out_outputs(&mut names, root, arguments);
     let mut opening = format!("Batch compiling {} shader(s) from {root}\n", names.len());
     if !arguments.only_validates {
         opening += &resolve_clashes(&mut names, root, arguments);
@@ -55,19 +56,20 @@ fn create_output_folder(root: &str, arguments: &Arguments<'_>) -> Result<(), Str
     fs::create_dir_all(folder).map_err(|cause| format!("cannot create `{folder}`: {cause}"))
 }
 
-/// The shader files below `root`, in byte order.
-fn walk(root: &str, output: Option<&str>) -> Result<Vec<String>, String> {
+/// In byte order.
+fn walk(root: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, String> {
     let is_output = |entry: &DirEntry| {
         entry.file_type().is_dir()
-            && output.is_some_and(|output| same_file::is_same_file(entry.path(), output).unwrap_or(false))
+            && arguments.output.is_some_and(|output| same_file::is_same_file(entry.path(), output).unwrap_or(false))
     };
     let mut inputs = Vec::new();
     for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_output(entry)) {
         let entry = entry.map_err(|cause| cause.to_string())?;
         let is_file = entry.file_type().is_file() || (entry.path_is_symlink() && entry.path().is_file());
-        if is_file && naming::is_shader(entry.path()) {
-            // A name that is not Unicode then fails alone, as a file that cannot be read.
-            inputs.push(entry.path().display().to_string());
+        // A name that is not Unicode fails alone, as a file that cannot be read.
+        let path = entry.path().display().to_string();
+        if is_file && prismc_formats::is_shader(&path, &*arguments.files) {
+            inputs.push(path);
         }
     }
     inputs.sort_unstable();
@@ -102,7 +104,9 @@ impl Name<'_> {
 /// Returns the jobs and the number of headers.
 fn plan_all<'a>(inputs: &'a [String], arguments: &Arguments<'_>) -> (Vec<Name<'a>>, usize) {
     let mut planned = Vec::with_capacity(inputs.len());
-    let plan = |compiler: &mut Compiler, input: &String| plan::in_batch(compiler, input, arguments);
+    let plan = |compiler: &mut Compiler, input: &String| {
+        arguments.toolchain.plan_all(compiler, Source::file(input), &arguments.options, &*arguments.files)
+    };
     parallel::for_each(inputs, Compiler::trusting_cache, plan, |plans| planned.push(plans));
     let headers = planned.iter().filter(|plans| plans.is_empty()).count();
     let mut names = Vec::new();
@@ -111,12 +115,24 @@ fn plan_all<'a>(inputs: &'a [String], arguments: &Arguments<'_>) -> (Vec<Name<'a
         for plan in plans {
             let entry =
                 plan.as_ref().ok().filter(|_| has_several).map(|plan| format!(".{}", plan.entry.replace("::", ".")));
-            let ending = format!("{}.{}", entry.unwrap_or_default(), arguments.backend.extension());
+            let ending = format!("{}.{}", entry.unwrap_or_default(), arguments.options.format.extension());
             let job = Job { input, plan, output: String::new() };
             names.push(Name { job, ending, keeps_folders: false, keeps_extension: false });
         }
     }
     (names, headers)
+}
+
+/// Drops the inputs that an earlier run wrote beside their sources, under either name that it could have chosen.
+fn leave_out_outputs(names: &mut Vec<Name<'_>>, root: &str, arguments: &Arguments<'_>) {
+    let mut written = HashSet::new();
+    for name in names.iter_mut() {
+        for keeps_extension in [true, false] {
+            name.keeps_extension = keeps_extension;
+            written.extend(Some(name.path(root, arguments.output)).filter(|path| path != name.job.input));
+        }
+    }
+    names.retain(|name| !written.contains(name.job.input));
 }
 
 /// Names every output. Returns a note for each that had to be renamed.

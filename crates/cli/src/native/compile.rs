@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use prismc_compiler::reflection::Reflection;
 use prismc_compiler::spirv::DebugInfo;
-use prismc_compiler::{Compiler, DiskFiles, Failure, Source, Style};
+use prismc_compiler::{Compiler, Failure, Source, Style};
+use prismc_formats::{Plan, Planned};
 
 use super::arguments::Arguments;
-use super::plan::{Plan, Planned};
 use crate::output::Outputs;
 use crate::report::Report;
 
@@ -34,8 +34,8 @@ impl Job<'_> {
         let Self { input, output, .. } = self;
         let started = Instant::now();
         report.add(plan.warning.as_slice());
-        let shader =
-            compiler.compile(Source::file(input), &arguments.options_for(&plan.entry, plan.stage), &DiskFiles)?;
+        let options = plan.options(&arguments.options);
+        let shader = (arguments.toolchain.compile)(compiler, Source::file(input), &options, &*arguments.files)?;
         report.add(&shader.warnings);
         if !arguments.only_validates {
             outputs.write(output, &shader.bytes, &shader.dependencies).map_err(|error| *error)?;
@@ -81,10 +81,10 @@ fn settings(plan: &Plan, arguments: &Arguments<'_>) -> String {
     format!(
         "  Stage:    {}\n  Backend:  {}\n  Entry:    {}\n  Optimize: {}\n  Debug:    {}\n",
         plan.stage.name(),
-        arguments.backend.name(),
+        arguments.options.format.backend(),
         plan.entry,
-        yes_no(!arguments.options.skip_optimisation),
-        yes_no(arguments.options.spirv.debug != DebugInfo::default()),
+        yes_no(!arguments.options.compiler.skip_optimisation),
+        yes_no(arguments.options.compiler.spirv.debug != DebugInfo::default()),
     )
 }
 

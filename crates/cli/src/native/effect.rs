@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use prismc_compiler::effect::{Annotation, Description, Effect, Parameter, State, Value};
-use prismc_compiler::{Compiler, DiskFiles, Failure, Source, Stage};
+use prismc_compiler::{Compiler, Failure, Source, Stage};
 
 use super::arguments::Arguments;
 use super::compile::{describe, milliseconds};
@@ -19,13 +19,14 @@ pub(super) fn compile(
     report: &mut Report,
 ) -> Result<(), Failure> {
     let started = Instant::now();
-    let compiled = compiler.compile_effect(Source::file(input), &arguments.options, &DiskFiles)?;
+    let compiled =
+        (arguments.toolchain.compile_effect)(compiler, Source::file(input), &arguments.options, &*arguments.files)?;
     report.add(&compiled.warnings);
     let (effect, time, mut outputs) = (&compiled.value, milliseconds(started), Outputs::default());
     if arguments.only_validates {
         report.stdout += &format!("{input} - OK ({time})\n");
     }
-    if arguments.options.reflect {
+    if arguments.options.compiler.reflect {
         report.stdout += &describe_effect(&effect.description);
     }
     for (path, shader) in output_paths(effect, input, arguments)?.iter().zip(&effect.shaders) {
@@ -40,7 +41,7 @@ pub(super) fn compile(
 
 /// `<effect>.<technique>.<pass>.<stage><extension>`. `-o` gives the folder, or with a backend's extension the stem too.
 fn output_paths(effect: &Effect, input: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, Failure> {
-    let (input, extension) = (Path::new(input), arguments.backend.extension());
+    let (input, extension) = (Path::new(input), arguments.options.format.extension());
     let base = match arguments.output.map(Path::new) {
         Some(file) if arguments.names_output_file() => file.to_owned(),
         Some(folder) => folder.join(input.file_name().unwrap_or_default()).with_extension(extension),

@@ -69,9 +69,6 @@ fn the_output_extension_chooses_the_backend() {
     let project = Project::new(&[("a.hlsl", PIXEL)]);
     project.succeeds("a.hlsl -backend auto -o a.spv");
     assert_eq!(project.read("a.spv")[..4], 0x0723_0203_u32.to_le_bytes());
-    for (output, backend) in [("a.glsl", "opengl"), ("a.metal", "metal"), ("a.msl", "metal"), ("a.wgsl", "webgpu")] {
-        project.fails(&format!("a.hlsl -o {output}"), &format!("the {backend} backend is not supported"));
-    }
     if cfg!(target_os = "linux") {
         assert_eq!(project.succeeds("a.hlsl -v -o a.bin").setting("Backend"), "vulkan");
     }
@@ -79,16 +76,11 @@ fn the_output_extension_chooses_the_backend() {
 
 #[test]
 fn the_input_extension_chooses_the_language() {
-    let project = Project::new(&[("g.vs", "// sky\n #version 450\nvoid main() {}")]);
+    let project = Project::new(&[]);
     for name in ["a.fx", "b.ps", "c.txt", "d"] {
         project.write(name, PIXEL);
         project.compiles(name);
     }
-    for (name, language) in [("e.frag", "GLSL"), ("e.rgen", "GLSL"), ("e.wgsl", "WGSL"), ("e.spv", "SPIR-V")] {
-        project.write(name, PIXEL);
-        project.refuses(name, &format!("{language} input is not supported"));
-    }
-    project.refuses("g.vs", "GLSL input is not supported");
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! What a file's name says about its language and its stage.
 
-use std::fs;
 use std::path::Path;
 
 use prismc_compiler::Stage::{self, *};
+use prismc_compiler::{FileSource, Source};
 
-/// What `-stage` takes, and what counts as a stage extension.
+use crate::SourceKind;
+
+/// The names of stages on command lines and in extensions.
 #[rustfmt::skip]
-pub(super) const STAGES: &[(&str, Stage)] = &[
+pub const STAGES: &[(&str, Stage)] = &[
     ("vertex", Vertex), ("vert", Vertex), ("vs", Vertex),
     ("pixel", Pixel), ("fragment", Pixel), ("frag", Pixel), ("ps", Pixel),
     ("geometry", Geometry), ("geom", Geometry), ("gs", Geometry),
@@ -35,33 +37,37 @@ const GLSL_EXTENSIONS: [&str; 13] =
 /// Used for both GLSL and HLSL.
 const SHARED_EXTENSIONS: [&str; 4] = ["vs", "ps", "gs", "cs"];
 
-/// The name of the file's language, unless that is HLSL.
-pub(super) fn foreign_language(path: &Path) -> Option<&'static str> {
-    let starts_with_version = |text: &str| {
-        let first_directive = text.lines().find_map(|line| line.trim_start().strip_prefix('#'));
-        first_directive.is_some_and(|directive| directive.trim_start().starts_with("version"))
-    };
-    match extension(path).as_str() {
-        "spv" => Some("SPIR-V"),
-        "wgsl" => Some("WGSL"),
-        "stitchedeffect" => Some("stitched effect"),
-        other if GLSL_EXTENSIONS.contains(&other) => Some("GLSL"),
-        other => (SHARED_EXTENSIONS.contains(&other) && text_satisfies(path, starts_with_version)).then_some("GLSL"),
+impl SourceKind {
+    /// By the extension. The file is read only if that is one which GLSL and HLSL share.
+    pub fn of(source: Source<'_>, files: &dyn FileSource) -> Self {
+        let starts_with_version = |text: &str| {
+            let first_directive = text.lines().find_map(|line| line.trim_start().strip_prefix('#'));
+            first_directive.is_some_and(|directive| directive.trim_start().starts_with("version"))
+        };
+        match extension(Path::new(source.path)).as_str() {
+            "spv" => Self::Spirv,
+            "wgsl" => Self::Wgsl,
+            own if GLSL_EXTENSIONS.contains(&own) => Self::Glsl,
+            shared if SHARED_EXTENSIONS.contains(&shared) && satisfies(source, files, starts_with_version) => {
+                Self::Glsl
+            }
+            _ => Self::Hlsl,
+        }
     }
 }
 
-/// Whether a batch takes the file.
-pub(super) fn is_shader(path: &Path) -> bool {
+/// Whether the file is source code in some shading language.
+pub fn is_shader(path: &str, files: &dyn FileSource) -> bool {
     let is_c_sharp = |text: &str| text.lines().any(|line| line.trim_start().starts_with("using System"));
-    match extension(path).as_str() {
-        "cs" => !text_satisfies(path, is_c_sharp),
+    match extension(Path::new(path)).as_str() {
+        "cs" => !satisfies(Source::file(path), files, is_c_sharp),
         "hlsl" | "wgsl" => true,
         other => GLSL_EXTENSIONS.contains(&other) || SHARED_EXTENSIONS.contains(&other),
     }
 }
 
 /// From a stage extension, or else from the stem.
-pub(super) fn stage_from_name(path: &Path) -> Option<Stage> {
+pub fn stage_from_name(path: &Path) -> Option<Stage> {
     let stem = path.file_stem()?.to_str()?;
     let extensions = [path, Path::new(stem)].map(extension);
     extensions
@@ -71,13 +77,15 @@ pub(super) fn stage_from_name(path: &Path) -> Option<Stage> {
         .or_else(|| stage_from_words(stem))
 }
 
-fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 /// An unreadable file satisfies nothing. Compiling it reports why.
-fn text_satisfies(path: &Path, test: impl Fn(&str) -> bool) -> bool {
-    fs::read(path).is_ok_and(|bytes| test(&prismc_base::decode(&bytes)))
+fn satisfies(source: Source<'_>, files: &dyn FileSource, test: impl Fn(&str) -> bool) -> bool {
+    let mut read = Vec::new();
+    (source.contents.is_some() || files.read(source.path, &mut read).is_ok())
+        && test(&prismc_base::decode(source.contents.unwrap_or(&read)))
 }
 
 fn stage_named(name: &str) -> Option<Stage> {
