@@ -125,7 +125,7 @@ impl Program {
             sink.error("target-limit", entry.span, format!("the shader needs more than {MAX_TEMPORARIES} registers"));
             return None;
         };
-        storage.check(temporaries, model, sink);
+        storage.check(temporaries, entry.attributes.threads.unwrap_or_default(), model, sink);
         resources.note_uses(code);
 
         phase.into_iter().for_each(|phase| declare(words, phase, 0, |_| {}));

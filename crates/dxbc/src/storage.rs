@@ -92,7 +92,12 @@ impl Storage {
     }
 
     /// Reports what is over the limits of the model, given the current function's temporaries.
-    pub fn check(&self, temporaries: u32, model: ShaderModel, sink: &mut Diagnostics) {
+    pub fn check(&self, temporaries: u32, threads: [u32; 3], model: ShaderModel, sink: &mut Diagnostics) {
+        if let Some(span) = self.last_spans[2].filter(|_| model < MODEL_5_0)
+            && !matches!(self.shared[..], [(_, count)] if count == threads.into_iter().fold(1, u32::saturating_mul))
+        {
+            crate::report_model(sink, span, "shared memory other than one array with an element a thread", MODEL_5_0);
+        }
         let shared =
             self.shared.iter().fold(0u32, |sum, &(size, count)| sum.saturating_add(size.saturating_mul(count.max(1))));
         let amounts = [

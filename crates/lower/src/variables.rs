@@ -1,6 +1,6 @@
 //! Where each kind of variable lives.
 
-use prismc_abi::{ObjectKind, TypeId};
+use prismc_abi::{ObjectKind, ShaderModel, TypeId};
 use prismc_base::{Id, Span, Symbol};
 use prismc_ir::{self as ir, Hint, Op, Space, SpecialisationConstant, Value};
 use prismc_sema::tree::{ExprId, Storage, VariableId};
@@ -51,7 +51,10 @@ impl Lowerer<'_> {
                 self.slots(ty, &leaves)
             }
             None => {
-                let leaves = self.fresh_leaves(ty);
+                let mut leaves = self.fresh_leaves(ty);
+                if self.options.shader_model < ShaderModel(6, 0) {
+                    leaves.iter_mut().for_each(|leaf| *leaf = self.ir.unset(*leaf));
+                }
                 self.slots(ty, &leaves)
             }
         };

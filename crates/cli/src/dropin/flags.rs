@@ -348,6 +348,14 @@ impl<'a, 'i> Parser<'a, 'i> {
             }
             return Ok(());
         }
+        if self.tool == Tool::Fxc && is_direct3d_9(profile) {
+            let stage = &profile[..2];
+            return Err(format!(
+                "`{profile}` needs Direct3D 9 bytecode, which prismc does not write; use `{stage}_4_0`"
+            ));
+        } else if profile.starts_with("fx_") {
+            return Err(format!("prismc does not write `{profile}` files; `prismc FILE.fx` compiles every pass"));
+        }
         let (stage, model) = parse_profile(self.tool, profile).ok_or_else(|| format!("unknown profile `{profile}`"))?;
         let options = &mut self.command.options;
         // DXC raises an older profile to its own first.
@@ -358,6 +366,12 @@ impl<'a, 'i> Parser<'a, 'i> {
         }
         Ok(())
     }
+}
+
+/// Models 1 to 3, and feature level 9, whose shaders hold model 2 code beside model 4's.
+fn is_direct3d_9(profile: &str) -> bool {
+    let version = profile.strip_prefix("vs_").or(profile.strip_prefix("ps_"));
+    version.is_some_and(|version| ["1_", "2_", "3_", "4_0_level_9_"].iter().any(|old| version.starts_with(old)))
 }
 
 /// The stage, or `None` for a library, and the model.

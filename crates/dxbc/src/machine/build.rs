@@ -32,6 +32,24 @@ impl Code {
         self.group += 1;
     }
 
+    /// Lets scalars that are made alike and then become one vector be packed as if they had been one all along.
+    pub fn regroup(&mut self, lanes: &[Lane]) {
+        const DEPTH: u32 = 3;
+        lanes.windows(2).for_each(|pair| self.join_groups(pair[0], pair[1], DEPTH));
+    }
+
+    fn join_groups(&mut self, first: Lane, second: Lane, depth: u32) {
+        let (Some(&one), Some(&other)) = (self.definition(first), self.definition(second)) else { return };
+        let is_alone = |lane: Lane, group| {
+            let neighbours = [lane.index().wrapping_sub(1), lane.index() + 1];
+            neighbours.iter().all(|&at| self.nodes.get(at).is_none_or(|node| node.group != group))
+        };
+        if depth > 0 && one.opcode == other.opcode && one.group != other.group && is_alone(second, other.group) {
+            self.nodes[second.index()].group = one.group;
+            one.args.into_iter().zip(other.args).for_each(|(first, second)| self.join_groups(first, second, depth - 1));
+        }
+    }
+
     /// Starts code that what follows it cannot reuse, and yields what [`leave_scope`](Self::leave_scope) takes.
     pub fn enter_scope(&mut self) -> u32 {
         self.is_scope_open.push(true);

@@ -107,6 +107,9 @@ impl Display for Instruction {
         } else {
             self.suffixes(out)?;
         }
+        if self.opcode == Opcode::InterfaceCall {
+            items[0] += &format!("[{}]", self.extensions[0]);
+        }
         if items.is_empty() { Ok(()) } else { write!(out, " {}", items.join(", ")) }
     }
 }
@@ -186,6 +189,12 @@ impl Instruction {
             DclTessDomain => named("undefined domain_isoline domain_tri domain_quad"),
             DclTessPartitioning => named("undefined partitioning_integer partitioning_pow2 partitioning_fractional_odd partitioning_fractional_even"),
             DclTessPrimitive => named("undefined output_point output_line output_triangle_cw output_triangle_ccw"),
+            DclFunctionBody => rest.next().map(|body| format!("fb{body}")),
+            DclFunctionTable => Some(format!("ft{} = {}", self.word(0), list("fb", rest.by_ref().skip(2)))),
+            DclInterface => {
+                let tables = list("ft", rest.by_ref().skip(3));
+                Some(format!("fp{}[{}][{}] = {tables}", self.word(0), self.word(2) >> 16, self.word(1)))
+            }
             DclMaxTessFactor => rest.next().map(number),
             _ => None,
         });
@@ -194,6 +203,10 @@ impl Instruction {
         items.extend(rest.map(|word| word.to_string()).chain(last.map(space)));
         Ok(())
     }
+}
+
+fn list(prefix: &str, numbers: impl Iterator<Item = u32>) -> String {
+    format!("{{{}}}", numbers.map(|number| format!("{prefix}{number}")).collect::<Vec<_>>().join(", "))
 }
 
 fn space(number: u32) -> String {
@@ -220,7 +233,7 @@ impl Display for Operand {
         for (at, index) in self.indices.iter().enumerate() {
             match &index.relative {
                 Some(relative) => write!(out, "[{relative} + {}]", index.number)?,
-                None if at == 0 && !has_vertex && self.file != File::ImmediateConstants => {
+                None if at == 0 && !has_vertex && !matches!(self.file, File::ImmediateConstants | File::This) => {
                     write!(out, "{}", index.number)?
                 }
                 None => write!(out, "[{}]", index.number)?,

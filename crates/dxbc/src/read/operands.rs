@@ -30,12 +30,30 @@ impl Verifier<'_> {
                 self.register(relative, components(relative), true)?;
             }
             match role {
-                b'd' | b'l' => {}
+                b'd' => {}
+                b'l' => self.target(instruction, operand)?,
                 b'r' | b'S' | b'w' | b'a' | b'm' => self.resource(instruction, role, operand)?,
                 _ => self.source(role, operand)?,
             }
         }
         operands().filter(|&(&role, _)| role == b'd').try_for_each(|(_, operand)| self.destination(opcode, operand))
+    }
+
+    /// A body that begins, or the interface and the call that it is reached through.
+    fn target(&mut self, instruction: &Instruction, operand: &Operand) -> Checked {
+        match operand.file {
+            File::FunctionBody => {
+                require(self.declared.bodies.remove(&operand.number(0)), "a function body is declared, and comes once")
+            }
+            File::Interface => {
+                let slots = present(self.declared.interfaces.get(&operand.number(0)), "an interface is declared")?;
+                let is_indexed = operand.indices.get(1).is_some_and(|index| index.relative.is_some());
+                require(!is_indexed || slots.token & DYNAMICALLY_INDEXED != 0, "an interface is declared as indexed")?;
+                let exists = instruction.extensions[0] < slots.word(1) && operand.number(1) < slots.word(2) >> 16;
+                require(exists, "an interface has the slot and the call")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn controls(&self, instruction: &Instruction) -> Checked {
@@ -201,6 +219,10 @@ impl Verifier<'_> {
             _ => &[DclResource],
         };
         require(suitable.contains(&declaration.opcode), "the resource is of a kind that the instruction takes")?;
+        if (role, operand.file) == (b'w', File::Shared) && self.shader.model < MODEL_5_0 {
+            let address = [1, 2].map(|at| instruction.operands[at].file);
+            require(address == [File::FlatThreadId, File::Immediate], "a thread of model 4 writes its own element")?;
+        }
         match (role, operand.selection) {
             (b'S', _) => {
                 let compares = opcode.info().class == Class::SampleCompare

@@ -3,7 +3,7 @@
 
 use prismc_abi::Stage;
 use prismc_container::checksum;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::decode::{Instruction, Selection, Shader};
 use super::{Checked, Malformed, present, require};
@@ -21,6 +21,7 @@ pub fn verify(container: &[u8]) -> Result<(), Malformed> {
         verifier.instruction(instruction).map_err(place)?;
     }
     verifier.end_phase()?;
+    require(verifier.declared.bodies.is_empty(), "every function body that is declared comes")?;
     verifier.require_stage_declarations()
 }
 
@@ -35,6 +36,12 @@ pub(super) struct Verifier<'a> {
 pub(super) struct Declared<'a> {
     /// Resources, samplers, constant buffers, shared memory and streams, by their first index.
     pub objects: FxHashMap<(File, u32), &'a Instruction>,
+    /// The function bodies that have not come yet.
+    pub bodies: FxHashSet<u32>,
+    /// By their first slots.
+    pub interfaces: FxHashMap<u32, &'a Instruction>,
+    /// The length of each function table.
+    tables: FxHashMap<u32, u32>,
     pub constant_rows: u32,
     pub flags: u32,
     opcodes: Vec<Opcode>,
@@ -184,6 +191,17 @@ impl<'a> Verifier<'a> {
             DclGsInstances => require((1..=32).contains(&first), "there are 1 to 32 instances")?,
             DclInputControlPoints | DclOutputControlPoints => {
                 require(instruction.controls(6) <= 32, "a patch has at most 32 points")?
+            }
+            DclFunctionBody => require(declared.bodies.insert(first), "a function body is declared once")?,
+            DclFunctionTable => {
+                let bodies = instruction.rest.get(2..).unwrap_or_default();
+                require(bodies.iter().all(|body| declared.bodies.contains(body)), "a table lists declared bodies")?;
+                declared.tables.insert(first, bodies.len() as u32);
+            }
+            DclInterface => {
+                let is_complete = |table| declared.tables.get(table) == Some(&instruction.word(1));
+                require(instruction.rest.iter().skip(3).all(is_complete), "each table has a body for each call")?;
+                declared.interfaces.insert(first, instruction);
             }
             DclIndexRange => self.range(instruction)?,
             DclInput | DclInputSgv | DclInputSiv | DclInputPs | DclInputPsSgv | DclInputPsSiv => {

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::memory::Memory;
 use super::{Selector, single};
-use crate::format::token::{COMPONENTS_SHIFT, MASKED, NO_COMPONENTS};
+use crate::format::token::{COMPONENTS_SHIFT, MASKED, MODEL_5_0, NO_COMPONENTS};
 use crate::format::{File, Opcode};
 use crate::machine::{Flags, Form, Header, Lane, Lanes, NO_LANES, Operand, Register};
 
@@ -131,6 +131,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn store_word(&mut self, bytes: Bytes, offset: u32, word: Lane) {
+        if !self.has_model_5() && !self.is_own_element(bytes) {
+            self.needs_model("writing shared memory other than a fixed part of element `SV_GroupIndex`", MODEL_5_0);
+        }
         let free = |store: &Store| store.words.iter().position(|word| !word.is_some());
         let continues =
             |store: &Store| free(store).is_some_and(|at| store.offset.wrapping_add(4 * at as u32) == offset);
@@ -150,6 +153,12 @@ impl Selector<'_> {
         let opcode = if bytes.index.is_some() { Opcode::StoreStructured } else { Opcode::StoreRaw };
         store.node = self.effect_on_memory(Header::new(opcode, 0), &operands);
         self.buffers.last_store = Some(store);
+    }
+
+    /// Whether an address is one that a thread may write in model 4.
+    fn is_own_element(&self, Bytes { register, index, moving }: Bytes) -> bool {
+        let is_in = |lane: Lane, file| lane.is_fixed() && self.code.registers[lane.index()].file == file;
+        !is_in(register, File::Shared) || is_in(index, File::FlatThreadId) && moving.is_immediate()
     }
 
     fn address_operands(&mut self, bytes: Bytes, offset: u32) -> SmallVec<[Operand; 4]> {

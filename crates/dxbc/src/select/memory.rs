@@ -1,7 +1,7 @@
 //! Loads and stores of memory that is registers: constant buffers, constant tables, local arrays, inputs and outputs.
 
 use prismc_abi::layout::{ROW_BYTES, Rule, Strides};
-use prismc_abi::{ElementId, ObjectKind, Scalar, Side, Stage, SystemValue, TypeId};
+use prismc_abi::{Element, ElementId, ObjectKind, Scalar, Side, Stage, SystemValue, TypeId};
 use prismc_container::Offset;
 use prismc_ir::{Inst, Interpolate, Op, Path, Space, Step, Value};
 
@@ -74,6 +74,9 @@ impl Selector<'_> {
             if ty.scalar() == Scalar::Bool && place.has_numeric_bools {
                 lanes = self.convert(lanes, Scalar::Bool, Scalar::U32);
             }
+            if let Some(limit) = self.factor_limit(address) {
+                lanes = self.map(Opcode::Min, [lanes, [Lane::float(limit); 4]]);
+            }
             let offset = place.offset.wrapping_add(at as u32 * between);
             let Some((index, stride, count)) = place.selector else {
                 self.store_vector(place.memory, offset, within, lanes, ty.scalar());
@@ -86,6 +89,14 @@ impl Selector<'_> {
                 self.close(Opcode::EndIf);
             }
         }
+    }
+
+    /// Drivers rely on the declared greatest tessellation factor, so the shader must keep to it.
+    #[inline]
+    fn factor_limit(&self, address: Value) -> Option<f32> {
+        let limit = self.entry.attributes.max_tess_factor?;
+        let Op::Interface(element) = self.function[self.function.root(address)].op else { return None };
+        is_factor(&self.entry.elements[element]).then_some(limit)
     }
 
     /// Whether a load from `address` makes no instruction.
@@ -256,8 +267,7 @@ impl Selector<'_> {
 
     fn varying(&mut self, id: ElementId, vertex: Value, path: &Path) -> Option<Place> {
         let element = &self.entry.elements[id];
-        let is_factor = matches!(element.system_value, Some(SystemValue::TessFactor | SystemValue::InsideTessFactor));
-        let offset = match is_factor {
+        let offset = match is_factor(element) {
             true => Offset::measure(
                 self.function,
                 path,
@@ -359,4 +369,8 @@ impl Selector<'_> {
         let scaled = self.multiply(single(index), single(Lane::bits(scale)))[0];
         self.one(Opcode::Iadd, [scaled, sum])
     }
+}
+
+fn is_factor(element: &Element) -> bool {
+    matches!(element.system_value, Some(SystemValue::TessFactor | SystemValue::InsideTessFactor))
 }

@@ -195,6 +195,9 @@ impl Selector<'_> {
             lanes[count..count + 4].copy_from_slice(&given);
             count += self.function.ty(part).lanes() as usize;
         }
+        if !inst.ty.is_matrix() {
+            self.code.regroup(&lanes[..count]);
+        }
         self.define(Value::of_inst(self.at), &lanes);
         None
     }

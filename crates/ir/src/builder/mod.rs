@@ -81,6 +81,15 @@ impl Builder {
         old.unwrap_or_else(|| self.new_constant(hash, &constant))
     }
 
+    /// A copy of a constant that [`is_unset`](Self::is_unset) tells from it, for a variable that is not yet assigned.
+    pub fn unset(&mut self, value: Value) -> Value {
+        self.function.constant(value).copied().map_or(value, |constant| self.function.add_constant(constant))
+    }
+
+    pub fn is_unset(&mut self, value: Value) -> bool {
+        self.function.constant(value).copied().is_some_and(|constant| self.constant(constant) != value)
+    }
+
     /// A constant with these bits in each lane.
     pub fn bits(&mut self, ty: TypeId, bits: u64) -> Value {
         self.constant(Constant::from_fn(ty, |_| bits))

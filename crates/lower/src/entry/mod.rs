@@ -124,7 +124,11 @@ impl Lowerer<'_> {
     fn write_outputs(&mut self, first: ElementId, value: Place) {
         if self.types.underlying(self.types.innermost(value.ty).0).is_some() {
             let (output, leaves) = (self.interface(first, value.ty, Value::NONE, false), self.read(value));
-            return self.store(output, &leaves);
+            // FXC leaves such an output alone, and programs count on a render target staying as it was.
+            if !leaves.iter().all(|&leaf| self.ir.is_unset(leaf)) {
+                self.store(output, &leaves);
+            }
+            return;
         }
         let mut next = first;
         for position in 0..self.part_count(value.ty) {
