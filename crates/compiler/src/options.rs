@@ -64,7 +64,7 @@ pub enum CheckLevel {
 /// The dialect of HLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Language {
-    /// 2016, 2017, 2018 or 2021.
+    /// 2016, 2017, 2018, 2021, or 2029, which is DXC's number for 202x.
     pub version: u16,
     /// Makes `half` 16 bits wide and adds `int16_t` and its kin.
     pub native_16_bit_types: bool,
@@ -102,7 +102,7 @@ impl Language {
     /// That of `.fx` files from any era.
     pub const EFFECT: Self = Self { backwards_compatible: true, legacy: true, ..Self::FXC };
 
-    pub const VERSIONS: [u16; 4] = [2016, 2017, 2018, 2021];
+    pub const VERSIONS: [u16; 5] = [2016, 2017, 2018, 2021, 2029];
 }
 
 impl Entry {

@@ -21,8 +21,19 @@ pub enum WarningLevel {
 }
 
 /// The names that DXC and FXC have for prismc's warnings.
-const ALIASES: &[(&str, &[&str])] =
-    &[("macro-redefined", &["1519"]), ("pragma-message", &["#pragma-messages"]), ("user-warning", &["#warnings"])];
+const ALIASES: &[(&str, &[&str])] = &[
+    ("attribute-ignored", &["ignored-attributes", "3554"]),
+    ("effect-syntax", &["effects-syntax"]),
+    ("empty-declaration", &["missing-declarations"]),
+    ("ignored-pragma", &["unknown-pragmas", "3568"]),
+    ("missing-return", &["return-type"]),
+    ("promoted-type", &["conversion"]),
+    ("truncation", &["conversion", "3206"]),
+    ("unknown-attribute", &["unknown-attributes", "3554"]),
+    ("macro-redefined", &["1519"]),
+    ("pragma-message", &["#pragma-messages"]),
+    ("user-warning", &["#warnings"]),
+];
 
 impl Warnings {
     /// The severity to report with, or `None` to say nothing.
@@ -36,7 +47,9 @@ impl Warnings {
             return Some(Severity::Error);
         }
         let rule = self.rules.iter().rfind(|(name, _)| covers(name, diagnostic.code)).map(|&(_, level)| level);
-        match level_from_pragmas(diagnostic, preprocessor, interner).or(rule).unwrap_or(self.default) {
+        // As in DXC, this is an error unless it is turned off by name.
+        let default = if diagnostic.code == "missing-return" { WarningLevel::Error } else { self.default };
+        match level_from_pragmas(diagnostic, preprocessor, interner).or(rule).unwrap_or(default) {
             WarningLevel::Ignore => None,
             // A message is not a complaint, so `-WX` leaves it alone.
             WarningLevel::Error if diagnostic.code != "pragma-message" => Some(Severity::Error),

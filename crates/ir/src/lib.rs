@@ -24,6 +24,6 @@ pub use builder::{Builder, Region};
 pub use effect::Effect;
 pub use eval::{Rows, evaluate, evaluate_matrix};
 pub use function::{Constant, Flags, Function, Inst, Value};
-pub use module::{EntryPoint, Module, Space, SpecialisationConstant, Variable, VariableId};
+pub use module::{EntryPoint, Export, Module, Parameter, Space, SpecialisationConstant, Variable, VariableId};
 pub use op::*;
 pub use walk::{Path, Step};

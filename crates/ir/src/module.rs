@@ -14,6 +14,8 @@ define_id! {
 pub struct Module {
     /// One, or any number in a library.
     pub entry_points: Vec<EntryPoint>,
+    /// A Direct3D library's `export` functions.
+    pub exports: Vec<Export>,
     /// Dead ones included: a writer declares those that live instructions name.
     pub variables: IdVec<VariableId, Variable>,
     pub specialisation_constants: Vec<SpecialisationConstant>,
@@ -45,6 +47,24 @@ pub struct EntryPoint {
     pub patch_constants: Option<Function>,
 }
 
+/// A function that other libraries may call, with every call of its own inlined. It reads and writes its parameters
+/// and its result as variables of [`Space::Parameter`], which never alias.
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub name: Symbol,
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub result: Option<VariableId>,
+    pub body: Function,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub variable: VariableId,
+    pub is_input: bool,
+    pub is_output: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Symbol,
@@ -72,6 +92,8 @@ pub enum Space {
     /// The parameter of one `CallShader`.
     CallableData,
     IncomingCallableData,
+    /// A parameter or the result of an [`Export`].
+    Parameter,
     /// Where its inline SPIR-V says.
     Vulkan(AnnotationId),
 }

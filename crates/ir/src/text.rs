@@ -52,6 +52,10 @@ impl Module {
                     function.print(out, &name)?;
                 }
             }
+            for export in &self.exports {
+                writeln!(out, "\nexport {}", symbols.text(export.name))?;
+                export.body.print(out, &name)?;
+            }
             Ok(())
         })
     }

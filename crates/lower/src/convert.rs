@@ -42,8 +42,12 @@ impl Lowerer<'_> {
             let value = self.eval(operand);
             self.push_members(value, &mut source);
         }
+        self.assemble(ty, &source)
+    }
+
+    fn assemble(&mut self, ty: TypeId, members: &[Value]) -> Place {
         let mut leaves = LeafValues::new();
-        self.fill_members(ty, &mut Components { leaves: &source, taken: 0 }, &mut leaves);
+        self.fill_members(ty, &mut Components { leaves: members, taken: 0 }, &mut leaves);
         self.temporary(ty, &leaves)
     }
 
@@ -58,12 +62,20 @@ impl Lowerer<'_> {
         if is_interface(self.types, to) {
             return self.as_interface(value, to);
         }
+        let is_scalar = |ty| self.types.underlying(ty).is_some_and(|ty| ty.shape.components() == 1);
+        let is_splat = is_scalar(value.ty);
+        // To or from a scalar, bit-fields go by whole units, which is how shaders pack and clear them.
+        if !(is_splat || is_scalar(to) || value.ty.is_numeric() && to.is_numeric()) {
+            let mut members = LeafValues::new();
+            self.push_members(value, &mut members);
+            return self.assemble(to, &members);
+        }
         let source = self.read(value);
         let mut types = SmallVec::<[TypeId; 16]>::new();
         push_leaf_types(self.types, to, &mut types);
         let shapes = value.ty.numeric().zip(to.numeric()).map(|(from, to)| (from.shape, to.shape));
         let leaves: LeafValues = match (&source[..], shapes) {
-            (&[scalar], _) if self.ir.ty(scalar).numeric().is_some_and(|ty| ty.shape == Shape::Scalar) => {
+            (&[scalar], _) if is_splat => {
                 let splat =
                     |ty: &TypeId| if ty.is_numeric() { self.convert_leaf(scalar, *ty) } else { self.unknown(*ty) };
                 types.iter().map(splat).collect()

@@ -72,12 +72,15 @@ pub struct Lowering {
 }
 
 impl Lowering {
-    /// Replaces `module` with these entry points, whose reachable bodies have been checked without error.
-    /// The module means nothing if an error is reported.
-    pub fn lower(&mut self, source: Source, entry_points: &[(FunctionId, Stage)], module: &mut Module) {
+    /// Replaces `module` with these functions, whose reachable bodies have been checked without error.
+    /// One without a stage is exported. The module means nothing if an error is reported.
+    pub fn lower(&mut self, source: Source, entry_points: &[(FunctionId, Option<Stage>)], module: &mut Module) {
         let mut lowerer = Lowerer::new(source, &mut self.scratch, module);
         for &(function, stage) in entry_points {
-            lowerer.entry_point(function, stage);
+            match stage {
+                Some(stage) => lowerer.entry_point(function, stage),
+                None => lowerer.export(function),
+            }
         }
     }
 

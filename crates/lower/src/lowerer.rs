@@ -95,6 +95,7 @@ impl<'a> Lowerer<'a> {
             scratch.spare_functions.push(entry.body);
             scratch.spare_functions.extend(entry.patch_constants);
         }
+        module.exports.clear();
         module.variables.clear();
         module.requirements.clear();
         module.specialisation_constants.clear();

@@ -1,6 +1,6 @@
 //! Statements, other than loops and switches.
 
-use prismc_abi::{Stage, TypeId};
+use prismc_abi::TypeId;
 use prismc_base::List;
 use prismc_ir::{Hint, Op};
 use prismc_sema::tree::{BranchHint, ExprId, StmtId, StmtKind};
@@ -41,10 +41,7 @@ impl Lowerer<'_> {
                 self.flow.leave(self.ir, op, target);
             }
             StmtKind::Return(value) => self.return_from_function(value),
-            StmtKind::Discard if self.stage == Stage::Pixel => self.ir.effect(Op::Discard, &[]),
-            StmtKind::Discard => {
-                self.error("wrong-stage", stmt.span, format!("a {} shader cannot `discard`", self.stage.name()));
-            }
+            StmtKind::Discard => self.ir.effect(Op::Discard, &[]),
         }
         self.depth -= 1;
     }

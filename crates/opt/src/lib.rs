@@ -64,11 +64,11 @@ impl Optimiser {
         target: &Target,
         diagnostics: &mut Diagnostics,
     ) {
-        let Module { entry_points, variables, .. } = module;
+        let Module { entry_points, exports, variables, .. } = module;
         let functions = entry_points.iter_mut().flat_map(|entry| {
-            std::iter::once(&mut entry.body).chain(&mut entry.patch_constants).zip(std::iter::repeat(entry.stage))
+            std::iter::once(&mut entry.body).chain(&mut entry.patch_constants).zip(std::iter::repeat(Some(entry.stage)))
         });
-        for (function, stage) in functions {
+        for (function, stage) in functions.chain(exports.iter_mut().map(|export| (&mut export.body, None))) {
             let mut rebuilds = 0;
             let findings = loop {
                 if cfg!(debug_assertions)
@@ -93,7 +93,9 @@ impl Optimiser {
             if findings.has_indirect_handle {
                 handles::report(function, declarations, diagnostics);
             }
-            stages::check_stage(function, stage, diagnostics);
+            if let Some(stage) = stage {
+                stages::check_stage(function, stage, diagnostics);
+            }
         }
     }
 }

@@ -329,6 +329,9 @@ impl Parser<'_> {
         };
         self.advance();
         let (scalar, bits) = match number {
+            Number::Int { value, suffix, decimal } if self.options.has_sized_literals() => {
+                (sized_integer(value, suffix, decimal), value)
+            }
             Number::Int { value, suffix, .. } => {
                 let scalar = match suffix {
                     IntSuffix::None if i64::try_from(value).is_ok() => Scalar::LiteralInt,
@@ -346,9 +349,9 @@ impl Parser<'_> {
             }
             Number::Float { value, suffix } => {
                 let scalar = match suffix {
-                    FloatSuffix::None => Scalar::LiteralFloat,
+                    FloatSuffix::None if !self.options.has_sized_literals() => Scalar::LiteralFloat,
                     FloatSuffix::Half if self.options.native_16_bit => Scalar::F16,
-                    FloatSuffix::Half | FloatSuffix::Float => Scalar::F32,
+                    FloatSuffix::None | FloatSuffix::Half | FloatSuffix::Float => Scalar::F32,
                     FloatSuffix::Double => Scalar::F64,
                 };
                 (scalar, from_float(scalar, value))
@@ -380,6 +383,17 @@ impl Parser<'_> {
             self.advance();
         }
         Ok(self.intern(&joined))
+    }
+}
+
+/// The first type that holds an integer literal, as in C with a 64-bit `long`.
+fn sized_integer(value: u64, suffix: IntSuffix, is_decimal: bool) -> Scalar {
+    match suffix {
+        IntSuffix::None if i32::try_from(value).is_ok() => Scalar::I32,
+        IntSuffix::None if !is_decimal && u32::try_from(value).is_ok() => Scalar::U32,
+        IntSuffix::Unsigned if u32::try_from(value).is_ok() => Scalar::U32,
+        IntSuffix::None | IntSuffix::Long | IntSuffix::LongLong if i64::try_from(value).is_ok() => Scalar::I64,
+        _ => Scalar::U64,
     }
 }
 

@@ -4,7 +4,7 @@ use prismc_abi::{Orientation, ShaderModel, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// 2016, 2017, 2018 or 2021.
+    /// 2016, 2017, 2018, 2021, or 2029 for 202x.
     pub year: u16,
     /// `-enable-16bit-types`.
     pub native_16_bit: bool,
@@ -21,6 +21,13 @@ pub struct Options {
     pub compatibility: bool,
     /// Effects and Direct3D 9's samplers mean what they say, rather than what FXC or DXC makes of them.
     pub legacy: bool,
+}
+
+impl Options {
+    /// From HLSL 202x on, a literal without a suffix has a width, as in C.
+    pub(crate) fn has_sized_literals(&self) -> bool {
+        self.year > 2021
+    }
 }
 
 impl Default for Options {

@@ -157,7 +157,7 @@ impl Parser<'_> {
         let flow = self.context.flow;
         if !(flow.is_dead || flow.is_damaged || matches!(result, TypeId::VOID | TypeId::ERROR)) {
             let shown = self.show(result);
-            report!(self, "missing-return", self.previous_span(), "the function can end without returning a value")
+            warn!(self, "missing-return", self.previous_span(), "the function can end without returning a value")
                 .label(span, format!("declared to return `{shown}`"));
         }
         Ok(body)

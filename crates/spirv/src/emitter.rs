@@ -226,7 +226,7 @@ impl<'a> Emitter<'a> {
             Op::Barrier(barrier) => self.barrier(barrier),
             Op::Emit(stream) => self.on_stream(Spv::EmitVertex, Spv::EmitStreamVertex, stream),
             Op::Cut(stream) => self.on_stream(Spv::EndPrimitive, Spv::EndStreamPrimitive, stream),
-            Op::SetMeshOutputCounts => self.statement::<2>(Spv::SetMeshOutputsEXT, inst),
+            Op::SetMeshOutputCounts => self.set_mesh_output_counts(inst),
             Op::DispatchMesh => self.dispatch_mesh(inst),
 
             Op::TraceRay => self.trace_ray(inst),

@@ -51,6 +51,14 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub fn set_mesh_output_counts(&mut self, inst: &Inst) {
+        let mut counts = inst.args.into_iter().zip(self.entry.mesh_limits);
+        if counts.any(|(count, limit)| self.known(count).is_some_and(|count| count > limit.into())) {
+            self.unsupported("more vertices or primitives than the output arrays hold");
+        }
+        self.statement::<2>(Spv::SetMeshOutputsEXT, inst);
+    }
+
     pub fn dispatch_mesh(&mut self, inst: &Inst) {
         let ([x, y, z], payload) = (self.values(inst), self.pointer_to(inst.args[3]));
         self.terminate(Spv::EmitMeshTasksEXT, &[x, y, z, payload]);

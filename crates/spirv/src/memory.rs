@@ -208,6 +208,7 @@ impl Emitter<'_> {
             Space::HitAttributes => StorageClass::HitAttributeKHR,
             Space::CallableData => StorageClass::CallableDataKHR,
             Space::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
+            Space::Parameter => unreachable!("only Direct3D libraries export functions"),
         };
         if self.state.variables[id.index()] == 0 {
             let ty = self.stored_type(variable.ty, Storage::Private).id;

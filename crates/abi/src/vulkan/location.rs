@@ -82,7 +82,9 @@ impl Locations {
             let scalar = types.underlying(types.innermost(element.ty).0).map(|ty| ty.scalar.full_precision());
             let (kind, (rows, components)) =
                 ((scalar, element.side, element.interpolation - Interpolation::LINEAR), extent(types, element));
-            let has_room = |run: &[(_, u32)]| run.iter().all(|row| row.0 == kind && row.1 + components <= COMPONENTS);
+            // Vulkan lets only scalars and vectors start within a location.
+            let room = if types.innermost(element.ty).0.is_matrix() { 0 } else { COMPONENTS - components };
+            let has_room = |run: &[(_, u32)]| run.iter().all(|row| row.0 == kind && row.1 <= room);
             if let Some(start) = taken.windows(rows.max(1) as usize).position(has_room) {
                 let run = &mut taken[start..][..rows as usize];
                 let first = run.iter().map(|row| row.1).max().unwrap_or(0);

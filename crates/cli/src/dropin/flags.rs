@@ -184,7 +184,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         match name {
             "spirv" => self.command.options.target = Target::Spirv,
             "HV" => {
-                let versions = [("2016", 2016), ("2017", 2017), ("2018", 2018), ("2021", 2021)];
+                let versions = [("2016", 2016), ("2017", 2017), ("2018", 2018), ("2021", 2021), ("202x", 2029)];
                 self.command.options.language.version = choose("HLSL version", self.value()?, &versions)?;
                 self.has_version = true;
             }

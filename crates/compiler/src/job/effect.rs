@@ -66,7 +66,7 @@ impl Worker {
             options.stage = Some(compilation.stage);
             self.with_unit(&options.for_checker(), |checker, unit| checker.check_compilation(unit, compilation));
             self.succeeded()?;
-            self.entries = vec![(compilation.function, compilation.stage)];
+            self.entries = vec![(compilation.function, Some(compilation.stage))];
             self.lower(options, feeds_rasteriser, &upstream)?;
             // A pixel shader can match only one vertex shader.
             if compilation.stage == Stage::Vertex && feeds_rasteriser && count(&[Stage::Vertex]) == 1 {

@@ -36,7 +36,8 @@ pub(crate) struct Worker {
     checker: Checker,
     /// Set while the checker holds the preprocessor's output in a state that another job can start from.
     declared: Option<Declared>,
-    entries: Vec<(FunctionId, Stage)>,
+    /// Each with its stage, or with none if it is an exported function.
+    entries: Vec<(FunctionId, Option<Stage>)>,
     lowering: Lowering,
     module: Module,
     optimiser: Optimiser,
@@ -180,10 +181,14 @@ impl Worker {
         entries.clear();
         let mut has_uniform_parameters = false;
         self.with_unit(&options.for_checker(), |checker, unit| {
-            let declared_stage = |id| Some((id, checker.program.functions[id].attributes.as_ref()?.stage?));
+            let library_member = |id| {
+                let function = &checker.program.functions[id];
+                let stage = function.attributes.as_ref().and_then(|attributes| attributes.stage);
+                (stage.is_some() || function.is_exported && options.target == Target::Dxil).then_some((id, stage))
+            };
             match options.entry.name() {
-                None => entries.extend(checker.global_functions().filter_map(declared_stage)),
-                Some(name) => entries.extend(checker.find_entry(unit, name).zip(stage)),
+                None => entries.extend(checker.global_functions().filter_map(library_member)),
+                Some(name) => entries.extend(checker.find_entry(unit, name).zip(Some(stage))),
             }
             for &(entry, _) in &entries {
                 let program = &checker.program;

@@ -1,6 +1,7 @@
 //! Entry points: their parameters become stage inputs and outputs around an ordinary inlined call.
 
 mod attributes;
+mod export;
 mod legacy;
 mod parameters;
 mod semantics;
@@ -57,7 +58,11 @@ impl Lowerer<'_> {
         }
         self.survey(id);
         if self.diagnostics.error_count() == errors {
-            self.walk_until_settled(&mut entry, &signature, patch_signature.as_ref());
+            self.walk_until_settled(|this| {
+                entry.parameters.clear();
+                entry.body = this.walk(&mut entry, &signature);
+                entry.patch_constants = patch_signature.as_ref().map(|patch| this.walk(&mut entry, patch));
+            });
             self.module.entry_points.push(entry);
         }
     }
@@ -87,22 +92,19 @@ impl Lowerer<'_> {
         }
     }
 
-    fn walk_until_settled(&mut self, entry: &mut EntryPoint, signature: &Signature, patch: Option<&Signature>) {
+    fn walk_until_settled(&mut self, mut walk: impl FnMut(&mut Self)) {
         let (messages, variables) = (self.diagnostics.len(), self.module.variables.len());
         *self.decisions = Decisions::default();
-        for walk in 1.. {
-            (self.decisions.changed, self.decisions.is_final) = (false, walk > MOST_WALKS);
+        for count in 1.. {
+            (self.decisions.changed, self.decisions.is_final) = (false, count > MOST_WALKS);
             self.abandoned = false;
             self.shared.clear();
-            entry.parameters.clear();
-            entry.body = self.walk(entry, signature);
-            entry.patch_constants = patch.map(|patch| self.walk(entry, patch));
+            walk(self);
             if !self.decisions.changed {
                 break;
             }
             self.diagnostics.truncate(messages);
             self.module.variables.items.truncate(variables);
-            self.spare_functions.push(std::mem::take(&mut entry.body));
         }
     }
 
