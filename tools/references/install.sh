@@ -108,11 +108,13 @@ dxc_files() {
 }
 
 install_dxc() {
-  system g++
+  system g++ directx-headers-dev
   dxc_files
   mkdir -p "$dir/dxc"
   mv -f dxc/libdxcompiler_x86_64.so "$dir/dxc/libdxcompiler.so"
-  g++ -std=c++17 -O1 -isystem dxc "$here/dxc.cpp" -o dxc/dxc -L"$dir/dxc" -ldxcompiler -Wl,-rpath,'$ORIGIN/../dxc'
+  touch dxc/{rpc,rpcndr,oaidl,ocidl}.h # d3d12shader.h asks for these, but WinAdapter.h has all that it needs.
+  g++ -std=c++17 -O1 -isystem dxc -isystem /usr/include/directx \
+    "$here/dxc.cpp" -o dxc/dxc -L"$dir/dxc" -ldxcompiler -Wl,-rpath,'$ORIGIN/../dxc'
   mv -f dxc/dxc "$dir/bin/dxc"
   "$dir/bin/dxc" --version
 }
@@ -191,7 +193,7 @@ for c in "${components[@]}"; do
   stamp=$({
     echo "$dir"
     declare -f "install_$c"
-    if [[ $c == ?xc* ]]; then declare -f dxc_files wine_program; cat "$here/driver.h" "$here/${c%-ms}.cpp"; fi
+    if [[ $c == ?xc* ]]; then declare -f dxc_files wine_program; cat "$here/driver.h" "$here/${c%-ms}"*; fi
   } | sha256sum)
   if [[ $(cat "$dir/.done/$c" 2>/dev/null) == "$stamp" ]]; then echo "$c: up to date"; continue; fi
   rm -f "$dir/.done/$c"
