@@ -30,6 +30,11 @@ pub fn stages(plan: &Plan) -> Result<Vec<(Stage, Vec<u32>)>> {
     })
 }
 
+/// A compute shader that does nothing.
+pub fn idle_compute(plan: &Plan) -> Result<Vec<u32>> {
+    Glue::new(plan.glue_binding, false)?.finish(ExecutionModel::GLCompute, &[(ExecutionMode::LocalSize, vec![1; 3])])
+}
+
 fn vertex_source(plan: &Plan) -> Result<Vec<u32>> {
     let mut glue = Glue::new(plan.glue_binding, false)?;
     let vertex = glue.system_value(BuiltIn::VertexIndex)?;
@@ -122,7 +127,7 @@ impl Glue {
     fn finish(mut self, model: ExecutionModel, modes: &[(ExecutionMode, Vec<u32>)]) -> Result<Vec<u32>> {
         self.builder.ret()?;
         self.builder.end_function()?;
-        if model != ExecutionModel::Vertex {
+        if matches!(model, ExecutionModel::TessellationControl | ExecutionModel::TessellationEvaluation) {
             self.builder.capability(Capability::Tessellation);
         }
         self.builder.entry_point(model, self.main, "main", &self.interface);

@@ -33,18 +33,18 @@ const PROFILES: [Profile; 8] = [
     Profile { floats: -1.0..2.0, ints: 0..=15, raw_floats: true,  workgroups: [2, 1, 1], vertices: 6 },
 ];
 
-/// How often a timed run repeats the workload, as layers of workgroups or as instances.
-const TIMED_COPIES: u32 = 1024;
+/// How often a timed run repeats the workload, as layers of workgroups and as instances.
+const TIMED_COPIES: (u32, u32) = (16384, 128);
 
 pub fn workload(plan: &Plan, seed: u32) -> Workload {
-    let (profile, copies) = (profile(seed), if plan.timed() { TIMED_COPIES } else { 1 });
+    let (profile, (layers, copies)) = (profile(seed), if plan.timed() { TIMED_COPIES } else { (1, 1) });
     let (vertices, instances) = match plan.stage {
         Stage::Vertex => (profile.vertices, 3 * copies),
         Stage::Fragment => (3 * PRIMITIVES, 1),
         _ => (plan.primitive_size() * PRIMITIVES, copies),
     };
     let [x, y, z] = profile.workgroups;
-    Workload { groups: [x, y, z * copies], vertices: 0..vertices, instances: 0..instances }
+    Workload { groups: [x, y, z * layers], vertices: 0..vertices, instances: 0..instances }
 }
 
 fn profile(seed: u32) -> &'static Profile {

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::compare::{Tally, median};
 use crate::plan::Plan;
-use crate::supervisor::{self, Failure, Limit, Runs};
-use crate::verdict::Verdict;
+use crate::supervisor::{self, Failure, Frame, Limit, Runs};
+use crate::verdict::{Times, Verdict};
 use crate::worker::Job;
 
 const REFERENCE: usize = 0;
@@ -37,7 +37,8 @@ pub fn judge(plan: &Plan, modules: usize, seeds: u32, limit: Duration) -> Result
         return Ok(failed(*seed, failure));
     }
     if plan.timed() {
-        return Ok(timing(&reference, &candidate));
+        let times = |time| times(&reference, &candidate, time);
+        return Ok(Verdict::Timed { run: times(|frame| frame.run_ns), creation: times(|frame| frame.creation_ns) });
     }
 
     let mut controls = Vec::new();
@@ -100,9 +101,8 @@ fn conclude(tally: Tally, seeds: usize) -> Verdict {
     }
 }
 
-fn timing(reference: &Runs, candidate: &Runs) -> Verdict {
-    let times = |runs: &Runs| runs.frames.values().map(|frame| frame.nanoseconds).collect::<Vec<_>>();
-    let (reference, candidate) = (times(reference), times(candidate));
+fn times(reference: &Runs, candidate: &Runs, time: fn(&Frame) -> f64) -> Times {
+    let [reference, candidate] = [reference, candidate].map(|runs| runs.frames.values().map(time).collect::<Vec<_>>());
     let ratio = median(candidate.iter().zip(&reference).map(|(candidate, reference)| candidate / reference).collect());
-    Verdict::Timed { ratio, reference_ns: median(reference), candidate_ns: median(candidate) }
+    Times { ratio, reference_ns: median(reference), candidate_ns: median(candidate) }
 }

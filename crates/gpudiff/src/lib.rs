@@ -17,6 +17,7 @@ pub mod plan;
 mod poison;
 pub mod ports;
 pub mod reflect;
+pub mod repeat;
 mod supervisor;
 pub mod texture;
 pub mod verdict;

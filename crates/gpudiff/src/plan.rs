@@ -128,7 +128,7 @@ impl Plan {
     pub fn target_side(&self) -> u32 {
         match self.purpose {
             Purpose::Compare => 16,
-            Purpose::Time => 1024,
+            Purpose::Time => 256,
             Purpose::Expect => 2,
         }
     }

@@ -1,24 +1,28 @@
 //! The child process, which runs one module on a list of seeds.
 //!
-//! For each seed it writes a frame to standard output: the time as an `f64`, then every observed block.
+//! For each seed it writes a frame to standard output: the times of a run and of making the pipeline as
+//! two `f64`, then every observed block.
 
 use std::ffi::CString;
 use std::io::{self, Write};
 use std::process;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use rspirv::binary::Assemble;
+use rspirv::dr::Module;
 use serde::{Deserialize, Serialize};
 
 use crate::gpu::{Gpu, Program, Runner};
 use crate::plan::Plan;
-use crate::reflect::{GENERATOR_WORD, Shader};
-use crate::{annotate, compare, glue, inputs, poison};
+use crate::reflect::{GENERATOR_WORD, Shader, Stage};
+use crate::{annotate, compare, glue, inputs, poison, repeat};
 
 /// The exit status of a worker that finds no device, which is not the module's fault.
 pub const NO_DEVICE: i32 = 69;
 /// The runs of which a timed seed reports the median.
 const TIMED_RUNS: usize = 9;
+/// How often each invocation of a timed vertex shader and of a timed pixel shader runs.
+const TIMED_TRIPS: (u32, u32) = (1024, 128);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
@@ -42,7 +46,8 @@ pub fn work(shaders: &[Shader], plan: &Plan, job: &Job) -> Result<()> {
     let shader = &shaders[job.module];
     let mut programs = vec![program(shader, plan, job.module, job.disturb)?];
     programs.extend(surrounding_programs(plan)?);
-    let mut runner = Runner::new(&gpu, plan, &programs)?;
+    let (mut runner, creation_ns) =
+        if plan.timed() { timed_runner(&gpu, plan, programs)? } else { (Runner::new(&gpu, plan, &programs)?, 0.0) };
 
     let jitter = job.disturb.map_or(0.0, |up| if up { 1.0 } else { -1.0 }) * compare::Precision::of(plan).jitter;
     let mut stdout = io::stdout().lock();
@@ -51,11 +56,30 @@ pub fn work(shaders: &[Shader], plan: &Plan, job: &Job) -> Result<()> {
             runner.fill(block, &inputs::contents(plan, block, seed, jitter));
         }
         let runs = (0..if plan.timed() { TIMED_RUNS } else { 1 }).map(|_| runner.run(&inputs::workload(plan, seed)));
-        stdout.write_all(&compare::median(runs.collect::<Result<_>>()?).to_le_bytes())?;
+        let times = [compare::median(runs.collect::<Result<_>>()?), creation_ns];
+        stdout.write_all(times.map(f64::to_le_bytes).as_flattened())?;
         plan.observed().try_for_each(|(block, _)| stdout.write_all(runner.output(block)))?;
         stdout.flush()?;
     }
     Ok(())
+}
+
+/// Also gives the nanoseconds that the driver takes over the first program as it stands.
+fn timed_runner<'a>(gpu: &'a Gpu, plan: &'a Plan, mut programs: Vec<Program>) -> Result<(Runner<'a>, f64)> {
+    // The first pipeline also pays for starting the driver's compiler.
+    let idle = Program { stage: Stage::Compute, words: glue::idle_compute(plan)?, entry: c"main".into() };
+    Runner::new(gpu, plan, &[idle])?;
+    let plain = Runner::new(gpu, plan, &programs)?;
+    let creation_ns = plain.creation.as_nanos() as f64;
+    let trips = match plan.stage {
+        Stage::Vertex => TIMED_TRIPS.0,
+        Stage::Fragment => TIMED_TRIPS.1,
+        _ => return Ok((plain, creation_ns)),
+    };
+    let words = &mut programs[0].words;
+    *words =
+        assemble(&repeat::repeat(rspirv::dr::load_words(&words).map_err(|error| anyhow!("{error}"))?, trips)?, words);
+    Ok((Runner::new(gpu, plan, &programs)?, creation_ns))
 }
 
 /// The plan's shader number `module`, as it goes to the driver.
@@ -84,7 +108,11 @@ fn prepare(shader: &Shader, plan: &Plan, module: usize, disturb: Option<bool>) -
     if captured {
         module = annotate::capture_outputs(module, &shader.outputs, &plan.outputs);
     }
+    Ok(assemble(&module, &shader.words))
+}
+
+fn assemble(module: &Module, original: &[u32]) -> Vec<u32> {
     let mut words = module.assemble();
-    words[GENERATOR_WORD] = shader.words[GENERATOR_WORD]; // Drivers choose workarounds by it.
-    Ok(words)
+    words[GENERATOR_WORD] = original[GENERATOR_WORD]; // Drivers choose workarounds by it.
+    words
 }

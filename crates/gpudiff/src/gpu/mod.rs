@@ -12,6 +12,7 @@ mod pipeline;
 mod rays;
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ash::vk;
@@ -41,18 +42,22 @@ pub struct Runner<'a> {
     pipeline: Pipeline,
     commands: vk::CommandBuffer,
     timestamps: vk::QueryPool,
+    /// How long the driver took to make the pipeline.
+    pub creation: Duration,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(gpu: &'a Gpu, plan: &'a Plan, programs: &[Program]) -> Result<Self> {
         let memory = Memory::new(gpu, plan)?;
         let descriptors = Descriptors::new(gpu, plan, &memory)?;
+        let started = Instant::now();
         let pipeline =
             Pipeline::new(gpu, plan, &memory, descriptors.layout, programs).context("the driver refuses the module")?;
+        let creation = started.elapsed();
         let commands = gpu.command_buffer()?;
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
         let timestamps = unsafe { gpu.device.create_query_pool(&info, None) }?;
-        Ok(Self { gpu, plan, memory, descriptors, pipeline, commands, timestamps })
+        Ok(Self { gpu, plan, memory, descriptors, pipeline, commands, timestamps, creation })
     }
 
     /// Sets what a block holds when the next run starts.

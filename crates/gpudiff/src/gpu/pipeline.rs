@@ -42,7 +42,7 @@ impl Pipeline {
         programs: &[Program],
     ) -> Result<Self> {
         let stages = programs.iter().map(|program| stage(gpu, program)).collect::<Result<Vec<_>>>()?;
-        if plan.stage == Stage::Compute {
+        if programs[0].stage == Stage::Compute {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
             let created = unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
             return Ok(Self { handle: created.map_err(|(_, error)| error)?[0], launch: Launch::Dispatch });

@@ -15,7 +15,8 @@ use rspirv::dr::{Module, Operand};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 use crate::layout::Layout;
-use index::{Index, ids};
+pub(crate) use index::Index;
+use index::ids;
 pub use resources::{ImageType, Resource};
 use usage::Usage;
 pub use varyings::{Place, Varyings};
