@@ -125,7 +125,7 @@ impl<'a> Emitter<'a> {
             descriptor.object.element,
         );
         if index.is_some() {
-            place.chain.push(self.loose(index));
+            place.chain.push(self.chain_index(index));
             place.is_non_uniform = inst.flags.contains(Flags::NON_UNIFORM);
         }
         if place.is_non_uniform {

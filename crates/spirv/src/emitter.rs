@@ -249,7 +249,7 @@ impl<'a> Emitter<'a> {
         self.plain::<1>(op, inst)
     }
 
-    fn statement<const N: usize>(&mut self, op: Spv, inst: &Inst) {
+    pub fn statement<const N: usize>(&mut self, op: Spv, inst: &Inst) {
         let operands = self.values::<N>(inst);
         self.out.code.emit(op, operands);
     }

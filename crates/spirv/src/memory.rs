@@ -175,7 +175,7 @@ impl Emitter<'_> {
         };
         if self.function[root].op == Op::BufferElement {
             place.chain.push(self.out.uint(0));
-            place.chain.push(self.loose(second));
+            place.chain.push(self.chain_index(second));
         }
         if address != root {
             self.descend(&mut place, root, address);
@@ -194,6 +194,15 @@ impl Emitter<'_> {
         let member = self.state.structs.member(self.types, id, field);
         place.chain.push(self.out.uint(member));
         place.ty = self.types.structs[id].fields[field as usize].ty;
+    }
+
+    /// SPIR-V forbids a negative constant in an access chain, so another index that is out of bounds stands in for it.
+    #[inline]
+    pub fn chain_index(&mut self, index: Value) -> Id {
+        match self.known(index).filter(|&bits| bits > i32::MAX as u64) {
+            Some(_) => self.out.uint(i32::MAX as u32),
+            None => self.loose(index),
+        }
     }
 
     pub fn variable_place(&mut self, id: VariableId) -> Place {
@@ -300,11 +309,7 @@ impl Emitter<'_> {
             }
             return;
         }
-        // SPIR-V forbids a negative constant here, so another index that is out of bounds stands in for it.
-        let index = match self.known(index).filter(|&bits| bits > i32::MAX as u64) {
-            Some(_) => self.out.uint(i32::MAX as u32),
-            None => self.loose(index),
-        };
+        let index = self.chain_index(index);
         match (place.lanes, form) {
             (_, Form::Columns) => place.lanes = Lanes::Apart(Some(index)),
             (Lanes::Apart(row), _) => {

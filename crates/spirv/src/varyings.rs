@@ -76,7 +76,7 @@ impl Emitter<'_> {
         let storage = if port.stored.is_some() { Storage::Private } else { Storage::Varying };
         let mut place = Place::new(port.variable, self.class_of(element), storage, port.stored.unwrap_or(element.ty));
         if vertex.is_some() {
-            place.chain.push(self.loose(vertex));
+            place.chain.push(self.chain_index(vertex));
         } else if port.is_per_vertex {
             place.chain.push(self.out.uint(0));
         } else if self.vertices(element) != 0 {
