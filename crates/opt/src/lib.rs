@@ -30,7 +30,7 @@ pub struct Target {
     /// Whether an operation must be expanded, given the type of its first operand. It is asked of `Math`, `Rem`,
     /// `Derivative`, `ExtractDynamic` and `InsertDynamic`.
     pub lacks: fn(Op, TypeId) -> bool,
-    /// Whether a `Pow` that is expanded multiplies for every small whole exponent, as in FXC, and not for 2 alone.
+    /// Whether `Pow` multiplies for every small whole exponent, as in FXC, and not for 2 alone.
     pub multiplies_powers: bool,
     pub exits: Exits,
 }
@@ -97,5 +97,12 @@ impl Optimiser {
                 stages::check_stage(function, stage, diagnostics);
             }
         }
+    }
+}
+
+impl Target {
+    #[inline]
+    fn may_expand(&self, op: Op, ty: TypeId) -> bool {
+        (self.lacks)(op, ty) || self.multiplies_powers && op == Op::Math(prismc_ir::Math::Pow)
     }
 }

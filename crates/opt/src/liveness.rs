@@ -236,7 +236,7 @@ impl Sweep<'_> {
                 self.mark(b, if is_divisor { ALL } else { live });
             }
             Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic => {
-                self.findings.needs_rebuild |= (self.target.lacks)(inst.op, function.ty(a));
+                self.findings.needs_rebuild |= self.target.may_expand(inst.op, function.ty(a));
                 self.mark_each(inst.args, if inst.op.is_lanewise() { live } else { ALL });
             }
             Op::Unary(_) | Op::Scale | Op::Convert | Op::Select | Op::NonUniform => {

@@ -159,6 +159,10 @@ impl Parser<'_> {
             Word::Legacy(kind) if self.options.legacy || self.options.fxc => {
                 Entity::of_type(self.object_type(kind, Access::Read, span)?)
             }
+            Word::Caseless(at) if self.options.fxc => {
+                let usual = self.intern(crate::effect::CASELESS[usize::from(at)]);
+                self.built_in(usual, span)?
+            }
             Word::Effect => Entity::EffectType,
             _ => match name {
                 kw::VOID => Entity::of_type(TypeId::VOID),

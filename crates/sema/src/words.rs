@@ -20,6 +20,8 @@ pub(crate) enum Word {
     Technique,
     /// A Direct3D 9 name for an object.
     Legacy(ObjectKind),
+    /// A type name of Direct3D 8, in which letter case did not count, by its position in [`effect::CASELESS`].
+    Caseless(u8),
     Intrinsic(builtin::Name),
     /// A number literal, by its index in the table of their values.
     Number(u32),

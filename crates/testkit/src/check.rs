@@ -78,27 +78,37 @@ impl Session<'_> {
         variants.iter().try_fold(Outcome::Passed, |_, run| self.one(compiler, run).with_context(|| self.command(run)))
     }
 
-    /// A run applies to a Direct3D target as far as the reference's own output gets with it.
+    /// A run that fails on a Direct3D target is excused as far as the reference's own output fails with it.
     fn direct3d(&self, compiler: &Compiler, variants: &[Run]) -> Result<Outcome> {
         let mut outcome = Outcome::Passed;
         for run in variants.iter().filter(|run| !run.expects_error()) {
-            let run = Run { facts: Vec::new(), diagnostics: Vec::new(), ..run.clone() };
-            if let Err(error) = self.build(&Compiler::Reference, &run, &run.flags) {
-                outcome = Outcome::Incomplete(format!("the reference does not compile it: {}", first_line(&error)));
-                continue;
+            let mut run = Run { facts: Vec::new(), diagnostics: Vec::new(), ..run.clone() };
+            if let Some(reason) = &run.vkd3d_fails {
+                run.outputs.clear();
+                outcome = Outcome::Incomplete(format!("only validated: {reason}"));
             }
-            let proof = match &run.vkd3d_fails {
-                Some(reason) => Err(anyhow!("{reason}")),
-                None => self.one(&Compiler::Reference, &run),
-            };
-            if let Err(error) = proof {
+            let Err(error) = self.one(compiler, &run) else { continue };
+            let excuse = if self.build(&Compiler::Reference, &run, &run.flags).is_err() {
+                let Err(error) = self.beyond_reference(compiler, &run, error) else { continue };
+                format!("the reference does not compile it: {}", first_line(&error))
+            } else if self.one(&Compiler::Reference, &run).is_err() {
                 self.build(compiler, &run, &run.flags).with_context(|| self.command(&run))?;
-                outcome = Outcome::Incomplete(format!("only validated: {}", first_line(&error)));
-            } else if !matches!(compiler, Compiler::Reference) {
-                self.all(compiler, &[run])?;
-            }
+                format!("only validated: {}", first_line(&error))
+            } else {
+                return Err(error.context(self.command(&run)));
+            };
+            outcome = Outcome::Incomplete(excuse);
         }
         Ok(outcome)
+    }
+
+    /// Cases are written in DXC's dialect, in which prismc, unlike FXC, can also write DXBC.
+    fn beyond_reference(&self, compiler: &Compiler, run: &Run, error: anyhow::Error) -> Result<Outcome> {
+        if self.target != Target::Dxbc || matches!(compiler, Compiler::Reference) {
+            return Err(error);
+        }
+        let year = run.flags.iter().skip_while(|flag| *flag != "-HV").nth(1).map_or("2021", String::as_str);
+        self.one(compiler, &Run { flags: [run.flags.as_slice(), &[format!("-HV{year}")]].concat(), ..run.clone() })
     }
 
     fn one(&self, compiler: &Compiler, run: &Run) -> Result<Outcome> {

@@ -114,7 +114,7 @@ impl Target {
             match self {
                 Self::Spirv => true,
                 Self::Dxil => !for_vulkan,
-                Self::Dxbc => ["-D", "-I", "-Zp", "-Gec", "-Gis"].iter().any(|prefix| flag.starts_with(prefix)),
+                Self::Dxbc => ["-D", "-I", "-Zp", "-Gec", "-Gis", "-HV2"].iter().any(|prefix| flag.starts_with(prefix)),
             }
         });
         arguments.extend(kept.cloned());

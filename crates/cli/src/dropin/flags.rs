@@ -148,6 +148,12 @@ impl<'a, 'i> Parser<'a, 'i> {
                 return Err("`-Zpr` and `-Zpc` cannot be used together".to_owned());
             }
             "Zpr" | "Zpc" => self.command.options.language.row_major = name == "Zpr",
+            // FXC has no versions, so naming one asks for DXC's dialect.
+            "HV" => {
+                let versions = [("2016", 2016), ("2017", 2017), ("2018", 2018), ("2021", 2021), ("202x", 2029)];
+                self.command.options.language.version = choose("HLSL version", self.value()?, &versions)?;
+                (self.has_version, self.command.options.language.fxc) = (true, false);
+            }
             "Gec" => self.command.options.language.backwards_compatible = true,
             "Gis" => self.command.options.strict_ieee = true,
             "WX" => self.warn_by_default(WarningLevel::Error),
@@ -183,11 +189,6 @@ impl<'a, 'i> Parser<'a, 'i> {
     fn dxc_flag(&mut self, name: &str) -> Result<bool, String> {
         match name {
             "spirv" => self.command.options.target = Target::Spirv,
-            "HV" => {
-                let versions = [("2016", 2016), ("2017", 2017), ("2018", 2018), ("2021", 2021), ("202x", 2029)];
-                self.command.options.language.version = choose("HLSL version", self.value()?, &versions)?;
-                self.has_version = true;
-            }
             "enable-16bit-types" => self.command.options.language.native_16_bit_types = true,
             "flegacy-macro-expansion" => self.command.options.language.legacy_macro_expansion = true,
             "ignore-line-directives" => self.command.options.language.ignore_line_directives = true,

@@ -240,7 +240,8 @@ impl Worker {
             Target::Dxbc => &prismc_dxbc::TARGET,
             Target::Dxil => &prismc_dxil::TARGET,
         };
-        self.optimiser.run(module, declarations, target, diagnostics);
+        let multiplies_powers = target.multiplies_powers || options.language.fxc;
+        self.optimiser.run(module, declarations, &prismc_opt::Target { multiplies_powers, ..*target }, diagnostics);
         if diagnostics.has_errors() {
             return None;
         }

@@ -1,6 +1,7 @@
 //! The library, through its public interface.
 
 mod diagnostics;
+mod dxbc;
 mod jobs;
 mod survey;
 

@@ -149,7 +149,7 @@ impl Selector<'_> {
             Op::IncrementCounter => single(self.counter(Opcode::ImmAtomicAlloc, first)),
             Op::DecrementCounter => single(self.counter(Opcode::ImmAtomicConsume, first)),
             Op::Sample(sampling) => self.sample(sampling, inst),
-            Op::LevelOfDetail { clamped } => single(self.level_of_detail(inst)[usize::from(!clamped)]),
+            Op::LevelOfDetail { clamped } => single(self.level_of_detail(inst, clamped)),
             Op::ReadTexel => self.read_texel(inst),
             Op::Residency => single(self.residency(first)),
             Op::IsResident => single(self.is_resident(first)),

@@ -155,16 +155,20 @@ impl Selector<'_> {
         if channel != 0 && !self.has_model_5() {
             self.needs_model("gathering a channel other than red", MODEL_5_0);
         }
-        Form::Named(SELECTED | u32::from(channel) << COMPONENTS_SHIFT)
+        selecting(channel.into())
     }
 
-    pub(super) fn level_of_detail(&mut self, inst: &Inst) -> Lanes {
+    pub(super) fn level_of_detail(&mut self, inst: &Inst, is_clamped: bool) -> Lane {
         let [texture, sampler, coordinates, _] = inst.args;
-        let (Some(texture), Some(sampler)) = (self.resource(texture), self.resource(sampler)) else { return NO_LANES };
-        let coordinates = Operand::vector(self.components(coordinates));
-        let operands =
-            [coordinates, Operand::of(Form::Fetched, texture), Operand::of(Form::Named(NO_COMPONENTS), sampler)];
-        results(self.code.whole(Header::new(Lod, 2), &operands))
+        let (Some(texture), Some(sampler)) = (self.resource(texture), self.resource(sampler)) else {
+            return Lane::ZERO;
+        };
+        let operands = [
+            Operand::vector(self.components(coordinates)),
+            Operand::of(selecting((!is_clamped).into()), texture),
+            Operand::of(Form::Named(NO_COMPONENTS), sampler),
+        ];
+        Lane::temp(self.code.whole(Header::new(Lod, 1), &operands))
     }
 
     pub(super) fn read_texel(&mut self, inst: &Inst) -> Lanes {
@@ -220,12 +224,11 @@ impl Selector<'_> {
     }
 
     /// A texture, or without one the render target.
-    fn multisampled(&mut self, handle: Value) -> Option<Operand> {
-        let register = match handle {
-            Value::NONE => Lane::fixed(self.code.register(Register::new(File::Rasterizer, &[])), 0),
-            _ => self.resource(handle)?,
-        };
-        Some(Operand::of(Form::Fetched, register))
+    fn multisampled(&mut self, handle: Value) -> Option<Lane> {
+        match handle {
+            Value::NONE => Some(Lane::fixed(self.code.register(Register::new(File::Rasterizer, &[])), 0)),
+            _ => self.resource(handle),
+        }
     }
 
     pub(super) fn sample_count(&mut self, handle: Value) -> Lane {
@@ -233,12 +236,20 @@ impl Selector<'_> {
             return Lane::bits(self.object(handle).count);
         }
         let header = Header::new(SampleInfo, 1).controlled(SAMPLE_INFO_UINT);
-        self.multisampled(handle).map_or(Lane::ZERO, |operand| Lane::temp(self.code.whole(header, &[operand])))
+        let Some(register) = self.multisampled(handle) else { return Lane::ZERO };
+        Lane::temp(self.code.whole(header, &[Operand::of(selecting(0), register)]))
     }
 
     pub(super) fn sample_position(&mut self, handle: Value, sample: Value) -> Lanes {
-        let Some(operand) = self.multisampled(handle) else { return NO_LANES };
-        let operands = [operand, Operand::scalar(self.scalar(sample))];
+        let Some(register) = self.multisampled(handle) else { return NO_LANES };
+        let mut operands: Operands =
+            smallvec![Operand::of(Form::Fetched, register), Operand::scalar(self.scalar(sample))];
+        // FXC ends this form with a word of no meaning, so that is the length that drivers have seen.
+        operands.extend(handle.is_some().then(|| Operand::of(Form::Word, Lane::ZERO)));
         keep(results(self.code.whole(Header::new(SamplePos, 2), &operands)), 3)
     }
+}
+
+fn selecting(component: u32) -> Form {
+    Form::Named(SELECTED | component << COMPONENTS_SHIFT)
 }

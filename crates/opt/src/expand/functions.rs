@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use prismc_abi::TypeId;
 use prismc_abi::arithmetic::BinaryOp::*;
-use prismc_ir::{Math, Value};
+use prismc_ir::{Math, Op, Value};
 
 use super::Expander;
 
@@ -45,7 +45,7 @@ impl Expander<'_> {
                 let log = self.math(Math::Log2, &[a]);
                 self.with(Mul, log, LN_2)
             }
-            Math::Pow => self.pow(a, b),
+            Math::Pow => self.pow(a, b)?,
             Math::Tan => {
                 let (sine, cosine) = (self.math(Math::Sin, &[a]), self.math(Math::Cos, &[a]));
                 self.binary(Div, sine, cosine)
@@ -87,16 +87,17 @@ impl Expander<'_> {
         self.math(Math::Exp2, &[power])
     }
 
-    fn pow(&mut self, base: Value, exponent: Value) -> Value {
+    fn pow(&mut self, base: Value, exponent: Value) -> Option<Value> {
         let whole = self.builder.uniform_float(exponent).filter(|power| power.fract() == 0.0);
         if let Some(power) = whole.filter(|_| self.target.multiplies_powers)
             && let Some(product) = self.small_power(base, power)
         {
-            return product;
+            return Some(product);
         }
+        (self.target.lacks)(Op::Math(Math::Pow), self.builder.ty(base)).then_some(())?;
         let log = self.math(Math::Log2, &[base]);
         let power = self.mul(log, exponent);
-        self.math(Math::Exp2, &[power])
+        Some(self.math(Math::Exp2, &[power]))
     }
 
     /// Multiplies where FXC does, which keeps a negative base from giving NaN: when that takes no more instructions

@@ -20,7 +20,7 @@ impl Expander<'_> {
     pub fn emit(&mut self, inst: Inst) -> Value {
         let expanded = match inst.op {
             Op::Binary(BinaryOp::Rem) | Op::Math(_) | Op::Derivative(_) | Op::ExtractDynamic | Op::InsertDynamic
-                if (self.target.lacks)(inst.op, self.builder.ty(inst.args[0])) =>
+                if self.target.may_expand(inst.op, self.builder.ty(inst.args[0])) =>
             {
                 self.expand(inst)
             }

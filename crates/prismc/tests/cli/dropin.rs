@@ -25,6 +25,16 @@ fn the_listing_is_assembly() {
 }
 
 #[test]
+fn fxc_lists_and_verifies_what_it_writes() {
+    let project = Project::new(&[("a.hlsl", PIXEL)]);
+    project.succeeds("fxc /nologo /T ps_4_0 /Foa.cso /Fh a.h /Vn sky /Fc a.asm a.hlsl");
+    assert!(project.text("a.h").starts_with("const unsigned char sky[] = {\n  0x44, 0x58, 0x42, 0x43,"));
+    assert!(project.text("a.asm").contains("ps_4_0\ndcl_output o0.xyzw\n"));
+    assert_eq!(project.succeeds("fxc /dumpbin a.cso").stdout, project.text("a.asm"));
+    project.fails("fxc /dumpbin a.hlsl", "is not valid DXBC");
+}
+
+#[test]
 fn preprocessing() {
     let project = Project::new(&[("a.hlsl", "int x = N;")]);
     let expected = "#line 1 \"a.hlsl\"\nint x = 4;\n";

@@ -76,6 +76,11 @@ fn mistakes_are_named() {
     ] {
         assert!(read(Tool::Dxc, line).is_err_and(|error| error.contains(message)), "{line}");
     }
+    for (profile, message) in
+        [("ps_4_0_level_9_3", "use `ps_4_0`"), ("vs_3_0", "use `vs_4_0`"), ("fx_5_0", "every pass")]
+    {
+        assert!(read(Tool::Fxc, &format!("/T {profile} a")).is_err_and(|error| error.contains(message)), "{profile}");
+    }
     assert!(read(Tool::Fxc, "/T ps_6_0 a").is_err() && read(Tool::Fxc, "/T ps_5_0 -spirv a").is_err());
 }
 

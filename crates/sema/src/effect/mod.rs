@@ -11,7 +11,7 @@ use prismc_abi::{Declarations, ResourceId, Stage};
 use prismc_base::{Span, Symbol, TokenKind as T};
 use rustc_hash::FxHashMap;
 
-pub(crate) use words::classify;
+pub(crate) use words::{CASELESS, classify};
 
 use crate::parser::{Parsed, Parser};
 use crate::scope::ScopeId;

@@ -35,6 +35,10 @@ const WORDS: [(&str, Word); 28] = [
     ("ComputeShader", Word::Effect),
 ];
 
+pub(crate) const CASELESS: [&str; 5] = ["dword", "float", "matrix", "string", "vector"];
+
 pub(crate) fn classify(text: &str) -> Option<Word> {
-    WORDS.iter().find(|known| known.0.eq_ignore_ascii_case(text)).map(|known| known.1)
+    let caseless = || CASELESS.iter().position(|&known| known != text && known.eq_ignore_ascii_case(text));
+    let word = WORDS.iter().find(|known| known.0.eq_ignore_ascii_case(text)).map(|known| known.1);
+    word.or_else(|| caseless().map(|at| Word::Caseless(at as u8)))
 }
