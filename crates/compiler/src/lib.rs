@@ -18,6 +18,7 @@
 
 mod diagnostic;
 pub mod effect;
+pub mod engine;
 mod files;
 mod guard;
 mod job;
@@ -172,6 +173,7 @@ impl Compiler {
         files: &dyn FileSource,
         task: fn(&mut Worker, &Job<'_>) -> Option<T>,
     ) -> Result<Output<T>, Failure> {
+        let options = &options.with_engine_settings().map_err(|error| *error)?;
         let job = Job { source, options, files, trusts_cache: self.trusts_cache };
         guard::run(&mut self.worker, |worker| worker.run(&job, task))
     }

@@ -26,6 +26,8 @@ pub struct Options {
     pub strict_ieee: bool,
     /// Whether to fill in [`Shader::reflection`](crate::Shader::reflection).
     pub reflect: bool,
+    /// Assigns or checks bindings as an engine expects them. Without one they stay as written.
+    pub engine: Option<crate::engine::Engine>,
     pub spirv: spirv::Options,
     pub direct3d: direct3d::Options,
     /// The profile that the blocks of a stitched effect are chosen for.

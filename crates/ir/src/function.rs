@@ -192,6 +192,17 @@ impl Function {
         self.lists[start] = Value((self.lists.len() - start - 1) as u32);
         Value(LIST | start as u32)
     }
+
+    /// Replaces every operand, link and list item.
+    pub(crate) fn map_operands(&mut self, map: impl Fn(Value) -> Value) {
+        self.insts.iter_mut().for_each(|inst| inst.args = inst.args.map(&map));
+        let mut rest = &mut self.lists[..];
+        while let Some((length, later)) = rest.split_first_mut() {
+            let items;
+            (items, rest) = later.split_at_mut(length.index());
+            items.iter_mut().for_each(|item| *item = map(*item));
+        }
+    }
 }
 
 impl Index<Value> for Function {

@@ -149,7 +149,7 @@ pub fn is_built_in(stage: Stage, element: &Element) -> bool {
 }
 
 /// How many locations an element takes, and how many components of each.
-fn extent(types: &Types, element: &Element) -> (u32, u32) {
+pub fn extent(types: &Types, element: &Element) -> (u32, u32) {
     let (ty, count) = types.innermost(element.ty);
     let Some(numeric) = types.underlying(ty) else { return (count, COMPONENTS) };
     let (rows, lanes) = match numeric.shape {

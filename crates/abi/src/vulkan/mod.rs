@@ -4,4 +4,4 @@ mod binding;
 mod location;
 
 pub use binding::{BindingOptions, Bindings, Heap, RegisterBinding, Shift, Slot};
-pub use location::{LocationOrder, Locations, is_built_in};
+pub use location::{LocationOrder, Locations, extent, is_built_in};

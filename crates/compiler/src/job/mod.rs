@@ -5,6 +5,7 @@ mod effect;
 
 use prismc_abi::{Declarations, Element, Orientation, Stage};
 use prismc_base::{Diagnostics, FileSource, Interner, Severity, Span};
+use prismc_engine::hlsl::Adapter;
 use prismc_ir::Module;
 use prismc_lower::Lowering;
 use prismc_opt::Optimiser;
@@ -241,13 +242,32 @@ impl Worker {
             Target::Dxil => &prismc_dxil::TARGET,
         };
         let multiplies_powers = target.multiplies_powers || options.language.fxc;
-        self.optimiser.run(module, declarations, &prismc_opt::Target { multiplies_powers, ..*target }, diagnostics);
+        let target = &prismc_opt::Target { multiplies_powers, ..*target };
+        let mut adapter = None;
+        if let (Some(engine), Some(entry)) = (&options.engine, module.entry_points.first_mut()) {
+            let rules = engine.rules(options.api(), entry.stage);
+            let rules = rules.map_err(|message| _ = diagnostics.error("engine-stage", entry.span, message)).ok()?;
+            adapter = Some(Adapter::new(rules, options.target != Target::Spirv, declarations, entry));
+        }
+        self.optimiser.run(
+            module,
+            adapter.as_ref().map_or(declarations, |it| it.declarations(interner)),
+            target,
+            diagnostics,
+        );
+        if let Some(adapter) = adapter.as_mut().filter(|_| !diagnostics.has_errors()) {
+            adapter.bind(&mut module.entry_points[0], interner, diagnostics);
+        }
         if diagnostics.has_errors() {
             return None;
         }
+        let declarations = match &adapter {
+            Some(adapter) => adapter.declarations(interner),
+            None => Declarations { types: &checker.types, symbols: interner, resources: &checker.program.resources },
+        };
         let (mut bytes, sources) = (Vec::new(), self.preprocessor.sources());
         let mut listing = None;
-        let reflection = match options.target {
+        let mut reflection = match options.target {
             Target::Spirv => {
                 let input = prismc_spirv::Input { module, declarations, options: &options.spirv, sources };
                 self.spirv.write(input, &mut bytes, diagnostics);
@@ -272,6 +292,9 @@ impl Worker {
                 (options.reflect && !diagnostics.has_errors()).then(|| self.dxil.reflect(input))
             }
         };
+        if let (Some(adapter), Some(reflection)) = (adapter, &mut reflection) {
+            adapter.complete(reflection);
+        }
         self.succeeded().map(|()| CompiledShader { bytes, reflection, listing })
     }
 }
