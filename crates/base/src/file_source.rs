@@ -16,8 +16,19 @@ pub trait FileSource: Sync {
         None
     }
 
-    /// The path that `name`, written in the file `includer`, stands for. Asked last, when `name` matches no file.
-    fn resolve_name(&self, _name: &str, _includer: &str) -> Option<String> {
+    /// The path of the module that `name`, written in the file `includer`, stands for. It is included once at most.
+    /// Asked when `name` matches no file, or before that if the language [prefers names](SourceLanguage::prefers_names).
+    fn resolve_name(&self, _name: &str, _includer: &str, _language: SourceLanguage) -> Option<String> {
+        None
+    }
+
+    /// For the error, why [`Self::resolve_name`] gave nothing.
+    fn explain_name(&self, _name: &str, _includer: &str, _language: SourceLanguage) -> Option<String> {
+        None
+    }
+
+    /// What a warning about a cycle of modules calls the file, if not by its path.
+    fn identity(&self, _path: &str) -> Option<String> {
         None
     }
 
@@ -29,6 +40,26 @@ pub trait FileSource: Sync {
     /// Whether two paths with equal contents are one file to `#pragma once`.
     fn is_same_file(&self, path: &str, other: &str) -> bool {
         path == other
+    }
+}
+
+/// A language whose sources have includes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum SourceLanguage {
+    #[default]
+    Hlsl,
+    Glsl,
+    Wgsl,
+}
+
+impl SourceLanguage {
+    pub fn extension(self) -> &'static str {
+        ["hlsl", "glsl", "wgsl"][self as usize]
+    }
+
+    /// WGSL has no older includes to keep working, so a name hides a file and every file is a module.
+    pub fn prefers_names(self) -> bool {
+        self == Self::Wgsl
     }
 }
 

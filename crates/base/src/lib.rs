@@ -12,7 +12,7 @@ mod symbol;
 mod token;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, suggest};
-pub use file_source::{FileSource, MemoryFiles, decode};
+pub use file_source::{FileSource, MemoryFiles, SourceLanguage, decode};
 pub use ids::{Id, IdVec, List, Pool};
 pub use number::{FloatSuffix, IntSuffix, Number, NumberError, parse_char, parse_number};
 pub use source_map::{Excerpt, Expansion, FileId, Location, SourceFile, SourceMap};

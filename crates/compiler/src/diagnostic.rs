@@ -53,7 +53,8 @@ impl Diagnostic {
         Self { code, severity, message: message.into(), place: None, labels, included_from, help: None }
     }
 
-    pub(crate) fn resolve(raw: &prismc_base::Diagnostic, sources: &SourceMap, interner: &Interner) -> Self {
+    /// For tools that run the preprocessor themselves.
+    pub fn resolve(raw: &prismc_base::Diagnostic, sources: &SourceMap, interner: &Interner) -> Self {
         let place = |span| Place::resolve(span, sources);
         let named = raw.labels.iter().map(|label| Label { place: place(label.span), text: label.text.clone() });
         let expanded = sources.expansions(raw.span).take(MAX_TRACE).map(|step| Label {

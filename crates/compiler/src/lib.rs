@@ -33,7 +33,7 @@ use std::fmt;
 pub use prismc_abi::{
     Access, Numeric, ObjectKind, RegisterClass, Scalar, ShaderModel, Side, Stage, SystemValue, reflection,
 };
-pub use prismc_base::{FileSource, MemoryFiles, Severity};
+pub use prismc_base::{FileSource, MemoryFiles, Severity, SourceLanguage};
 pub use prismc_pp::Input as Source;
 
 pub use crate::diagnostic::{Diagnostic, Label, Place};

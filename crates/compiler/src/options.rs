@@ -1,6 +1,7 @@
 //! What a caller chooses. The defaults are DXC's, with SPIR-V as the target.
 
 use prismc_abi::{Orientation, ShaderModel, Stage};
+use prismc_base::SourceLanguage;
 use prismc_pp::{Dialect, Predefined};
 
 use crate::{Warnings, direct3d, spirv};
@@ -124,7 +125,8 @@ impl Options {
         self.model.unwrap_or(if self.target == Target::Dxbc { ShaderModel(5, 0) } else { ShaderModel(6, 8) })
     }
 
-    pub(crate) fn for_preprocessor(&self, stage: Option<Stage>, trust_cache: bool) -> prismc_pp::Options<'_> {
+    /// For tools that run the preprocessor themselves.
+    pub fn for_preprocessor(&self, stage: Option<Stage>, trust_cache: bool) -> prismc_pp::Options<'_> {
         const LIBRARY: u32 = 6;
         const UNKNOWN: u32 = 16;
         let (language, ShaderModel(major, minor)) = (self.language, self.model_or_newest());
@@ -153,6 +155,7 @@ impl Options {
             angled_includes_search_locally: language.fxc,
             ignore_line_directives: language.ignore_line_directives,
             undefined_calls_are_zero: language.fxc && language.legacy,
+            language: SourceLanguage::Hlsl,
         };
         let predefined = (!language.fxc).then_some(predefined);
         prismc_pp::Options {

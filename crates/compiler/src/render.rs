@@ -75,7 +75,10 @@ impl Diagnostic {
                 None => group.element(Level::NOTE.message(printable(&label.text))),
             };
         }
-        let includes = self.included_from.iter().map(|place| Level::NOTE.message(format!("included from {place}")));
+        let includes = self.included_from.iter().map(|place| {
+            Level::NOTE
+                .message(format!("included from {place} as {}", printable(&place.excerpt[place.highlight.clone()])))
+        });
         let group =
             group.elements(includes).elements(self.help.as_ref().map(|help| Level::HELP.message(printable(help))));
         let headline = self.headline(bold, accent);

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use prismc_base::{FileId, FileSource, IdVec, Interner, SourceFile, SourceMap, Symbol};
+use prismc_base::{FileId, FileSource, IdVec, Interner, SourceFile, SourceLanguage, SourceMap, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::Findings;
@@ -59,7 +59,7 @@ pub(crate) enum Matching {
     Exact,
     IgnoringCase,
     /// Whatever the [`FileSource`] makes of the name.
-    Named,
+    Named(SourceLanguage),
 }
 
 impl Default for Cache {
@@ -145,7 +145,7 @@ impl Cache {
         let path = match probe.matching {
             Matching::Exact => Some(path::join(base, name, files)),
             Matching::IgnoringCase => files.find_ignoring_case(&path::join(base, name, files)),
-            Matching::Named => files.resolve_name(name, base),
+            Matching::Named(language) => files.resolve_name(name, base, language),
         };
         let found = match path.map(|path| self.load_include(&path, files, interner)).transpose() {
             Err(error) if is_absence(&error) => None,

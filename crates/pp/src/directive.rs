@@ -1,6 +1,6 @@
 //! Carries out directives.
 
-use prismc_base::{Span, Symbol, Token, TokenFlags, TokenKind, kw, suggest};
+use prismc_base::{SourceLanguage, Span, Symbol, Token, TokenFlags, TokenKind, kw, suggest};
 
 use crate::cache::Cache;
 use crate::macros::{Binding, Definition};
@@ -68,6 +68,7 @@ impl Run<'_> {
                 let message = self.user_message("#warning", directive);
                 self.output.diagnostics.warning("user-warning", span, message);
             }
+            _ if self.options.dialect.language == SourceLanguage::Glsl => {}
             _ => {
                 let name = self.file_token(directive.start + 1).text(self.interner);
                 let error =

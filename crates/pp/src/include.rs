@@ -2,6 +2,7 @@
 
 use prismc_base::{FileId, Span, Symbol, Token, TokenKind};
 
+use crate::Inclusion;
 use crate::cache::{Matching, Probe};
 use crate::outline::Directive;
 use crate::print::spell;
@@ -33,7 +34,13 @@ impl Run<'_> {
                 self.header_name(start, span)?
             }
         };
-        let file = self.search(header)?.ok_or_else(|| self.report_missing(header))?;
+        let (file, is_module) = self.search(header)?.ok_or_else(|| self.report_missing(header))?;
+        let whole = span.to(self.file_token(directive.end - 1).span());
+        self.output.inclusions.push(Inclusion { directive: whole, entered: None });
+        let is_repeat = self.cache.entries[file].included_in == self.macros.job;
+        if is_module && (self.closes_cycle(file, header) || is_repeat) {
+            return Ok(());
+        }
         self.note_dependency(file);
         let guard = self.cache.entries[file].lexed.guard;
         if guard.is_some_and(|guard| self.macros.is_macro(guard)) || self.said_once(file) {
@@ -43,7 +50,12 @@ impl Run<'_> {
             let message = format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep");
             return Err(self.stop("include-depth", header.span, message));
         }
-        self.enter(file, header.span)
+        self.enter(file, header.span)?;
+        self.output.inclusions.last_mut().expect("it was just added").entered = Some((file, self.cursor.base));
+        if is_module {
+            self.mark_once();
+        }
+        Ok(())
     }
 
     /// Evaluates `__has_include(...)`.
@@ -87,12 +99,24 @@ impl Run<'_> {
 
     /// Whether `file`, under this path or another, has said `#pragma once`.
     fn said_once(&self, file: FileId) -> bool {
-        let files = &self.cache.sources.files;
-        let is_alias = |&other: &FileId| {
-            let (file, other) = (&files[file], &files[other]);
-            file.text() == other.text() && self.files.is_same_file(file.name(), other.name())
-        };
-        self.cache.entries[file].once_in == self.macros.job || self.buffers.once_files.iter().any(is_alias)
+        self.cache.entries[file].once_in == self.macros.job
+            || self.buffers.once_files.iter().any(|&other| self.is_same_file(file, other))
+    }
+
+    fn is_same_file(&self, file: FileId, other: FileId) -> bool {
+        let [file, other] = [file, other].map(|file| &self.cache.sources.files[file]);
+        file.text() == other.text() && self.files.is_same_file(file.name(), other.name())
+    }
+
+    /// Warns if the module `file` is one of those being read.
+    fn closes_cycle(&mut self, file: FileId, header: HeaderName) -> bool {
+        let open = || self.buffers.includers.iter().chain([&self.cursor]).map(|cursor| cursor.file);
+        let Some(first) = open().position(|other| self.is_same_file(file, other)) else { return false };
+        let paths = open().skip(first).chain([file]).map(|file| self.cache.sources.files[file].name());
+        let chain: Vec<_> = paths.map(|path| self.files.identity(path).unwrap_or_else(|| path.to_owned())).collect();
+        let message = format!("this include closes a cycle, and gives nothing: {}", chain.join(" -> "));
+        self.output.diagnostics.warning("include-cycle", header.span, message);
+        true
     }
 
     /// Takes the tokens from `start` off the output and reads them as `"name"` or `<name>`.
@@ -122,17 +146,26 @@ impl Run<'_> {
         Ok(header)
     }
 
-    fn search(&mut self, header: HeaderName) -> Step<Option<FileId>> {
+    /// The file, and whether it is a module: one that is included once at most.
+    fn search(&mut self, header: HeaderName) -> Step<Option<(FileId, bool)>> {
+        let prefers_names = self.options.dialect.language.prefers_names();
+        if prefers_names && let Some(file) = self.search_names(header)? {
+            return Ok(Some((file, true)));
+        }
         for matching in [Matching::Exact, Matching::IgnoringCase] {
             if let Some(file) = self.search_folders(header, matching)? {
-                return Ok(Some(file));
+                return Ok(Some((file, prefers_names)));
             }
         }
+        Ok(self.search_names(header)?.map(|file| (file, true)))
+    }
+
+    fn search_names(&mut self, header: HeaderName) -> Step<Option<FileId>> {
         if header.is_angled {
             return Ok(None);
         }
         let base = self.interner.intern(self.cache.sources.files[self.cursor.file].name());
-        self.probe(Probe { matching: Matching::Named, base, name: header.name }, header)
+        self.probe(Probe { matching: Matching::Named(self.options.dialect.language), base, name: header.name }, header)
     }
 
     /// As DXC: beside the current file, beside each of its includers, then in the include folders.
@@ -172,7 +205,14 @@ impl Run<'_> {
 
     #[cold]
     fn report_missing(&mut self, header: HeaderName) -> Stop {
+        let (name, includer) = (self.interner.text(header.name), self.cache.sources.files[self.cursor.file].name());
+        let language = self.options.dialect.language;
+        if let Some(reason) = (!header.is_angled).then(|| self.files.explain_name(name, includer, language)).flatten() {
+            let message = format!("cannot find `{name}`: {reason}");
+            return self.stop("include-not-found", header.span, message);
+        }
         let help = match self.search(HeaderName { is_angled: false, ..header }) {
+            Ok(Some((_, true))) => "it is a module, which only `\"quotes\"` name",
             Ok(Some(_)) => "it lies beside an including file, where only `\"quotes\"` search",
             _ => "add its folder with `-I`",
         };

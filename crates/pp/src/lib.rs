@@ -19,7 +19,7 @@ mod print;
 mod reuse;
 mod run;
 
-use prismc_base::{Diagnostics, FileId, FileSource, Interner, SourceMap, Span, Token};
+use prismc_base::{Diagnostics, FileId, FileSource, Interner, SourceLanguage, SourceMap, Span, Token};
 
 use crate::cache::Cache;
 use crate::macros::Macros;
@@ -72,6 +72,17 @@ pub struct Dialect {
     pub ignore_line_directives: bool,
     /// As MonoGame's effect compiler: a call of an undefined macro in a condition is 0, with a warning.
     pub undefined_calls_are_zero: bool,
+    /// For text that another compiler will read: stray characters stay in the output, and GLSL's directives are skipped.
+    pub language: SourceLanguage,
+}
+
+/// An `#include` that was carried out.
+#[derive(Clone, Copy, Debug)]
+pub struct Inclusion {
+    /// From the `#` to the last token.
+    pub directive: Span,
+    /// The file and the position of its first byte, unless it was not read again.
+    pub entered: Option<(FileId, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +155,7 @@ impl Preprocessor {
         if is_repeat { Outcome::Reused } else { Outcome::Fresh }
     }
 
-    /// The preprocessed program. It ends in one `Eof` and holds no `Invalid`.
+    /// The preprocessed program. It ends in one `Eof` and, if it is HLSL, holds no `Invalid`.
     pub fn tokens(&self) -> &[Token] {
         &self.output.tokens
     }
@@ -171,6 +182,11 @@ impl Preprocessor {
     /// The main file, then every file that it included, each once.
     pub fn dependencies(&self) -> &[FileId] {
         &self.output.dependencies
+    }
+
+    /// In the order in which they were reached.
+    pub fn inclusions(&self) -> &[Inclusion] {
+        &self.output.inclusions
     }
 
     /// How many bytes of source the cache holds, for a long-lived owner that bounds its memory.

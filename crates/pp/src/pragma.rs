@@ -57,7 +57,7 @@ impl Run<'_> {
         self.output.pragmas.push((self.output.tokens.len() as u32, words));
     }
 
-    fn mark_once(&mut self) {
+    pub(crate) fn mark_once(&mut self) {
         let file = self.cursor.file;
         if std::mem::replace(&mut self.cache.entries[file].once_in, self.macros.job) != self.macros.job {
             self.buffers.once_files.push(file);

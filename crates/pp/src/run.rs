@@ -1,12 +1,14 @@
 //! One job: its state, its limits, and the loop that copies text between directives and macros.
 
-use prismc_base::{Diagnostics, FileId, FileSource, Interner, List, Pool, Span, Symbol, Token, TokenKind};
+use prismc_base::{
+    Diagnostics, FileId, FileSource, Interner, List, Pool, SourceLanguage, Span, Symbol, Token, TokenKind,
+};
 
 use crate::cache::{Cache, Probe};
 use crate::expand::Argument;
 use crate::macros::{Binding, Definition, Macros};
 use crate::outline::{Directive, Kind, LexedFile};
-use crate::{Options, PackMatrix};
+use crate::{Inclusion, Options, PackMatrix};
 
 /// How many tokens a job may copy, expand and evaluate. It bounds time and memory.
 const FUEL: usize = 1 << 24;
@@ -25,6 +27,7 @@ pub(crate) struct Output {
     pub pragmas: Vec<(u32, List<Token>)>,
     pub pragma_words: Pool<Token>,
     pub dependencies: Vec<FileId>,
+    pub inclusions: Vec<Inclusion>,
     pub probes: Vec<(Probe, Option<FileId>)>,
     pub diagnostics: Diagnostics,
 }
@@ -81,6 +84,7 @@ impl Output {
         self.pragmas.clear();
         self.pragma_words.clear();
         self.dependencies.clear();
+        self.inclusions.clear();
         self.probes.clear();
         self.diagnostics.clear();
     }
@@ -130,7 +134,9 @@ impl<'a> Run<'a> {
     pub fn preprocess(mut self, main: FileId) {
         self.note_dependency(main);
         match self.start(main).and_then(|()| self.copy_files()).and_then(|()| self.expand_final_macro()) {
-            Ok(()) if self.may_hold_invalid => self.reject_invalid_tokens(),
+            Ok(()) if self.may_hold_invalid && self.options.dialect.language == SourceLanguage::Hlsl => {
+                self.reject_invalid_tokens()
+            }
             Ok(()) => {}
             Err(Stop) => self.output.tokens.clear(),
         }

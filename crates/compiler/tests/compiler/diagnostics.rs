@@ -19,7 +19,7 @@ h.hlsli:2:17: error: unexpected character `@` [stray-character]
 1 | #define BAD 1 @ 2
   |               - in macro `BAD`
   |
-  = note: included from a.hlsl:2:10";
+  = note: included from a.hlsl:2:10 as \"h.hlsli\"";
     assert_eq!(error.to_string(), expected);
     assert_eq!(Some(error.render(Style::Short).as_str()), expected.lines().next());
     let json: serde_json::Value = error.render(Style::Json).parse().unwrap();
