@@ -9,7 +9,7 @@ use gpudiff::gpu::Gpu;
 use gpudiff::reflect::{Shader, Unsupported};
 
 use crate::case::{self, Run};
-use crate::compile::{Compiled, Compiler, Target};
+use crate::compile::{Compiled, Compiler, DIALECT, Target};
 use crate::execute::{FIRST_BINDINGS, execute};
 use crate::{facts, reflection};
 
@@ -108,7 +108,10 @@ impl Session<'_> {
             return Err(error);
         }
         let year = run.flags.iter().skip_while(|flag| *flag != "-HV").nth(1).map_or("2021", String::as_str);
-        self.one(compiler, &Run { flags: [run.flags.as_slice(), &[format!("-HV{year}")]].concat(), ..run.clone() })
+        self.one(
+            compiler,
+            &Run { flags: [run.flags.as_slice(), &[format!("{DIALECT}{year}")]].concat(), ..run.clone() },
+        )
     }
 
     fn one(&self, compiler: &Compiler, run: &Run) -> Result<Outcome> {
@@ -160,7 +163,8 @@ impl Session<'_> {
         if self.target == Target::Spirv {
             return Ok(None);
         }
-        let flags = [run.flags.as_slice(), &["-fvk-use-dx-layout".into()]].concat();
+        let flags = run.flags.iter().filter(|flag| !flag.starts_with(DIALECT)).cloned();
+        let flags: Vec<_> = flags.chain(["-fvk-use-dx-layout".into()]).collect();
         let code = Compiler::Reference.compile(Target::Spirv, &flags, self.path)?.code;
         code.map(|code| Shader::parse(&code)).transpose()
     }

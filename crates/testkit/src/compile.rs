@@ -11,6 +11,9 @@ use prismc_compiler::reflection::Reflection;
 use prismc_compiler::{DiskFiles, Source, Style};
 use tempfile::NamedTempFile;
 
+/// With a year after it, has `prismc fxc` read DXC's dialect. A case's own `-HV` does not reach it.
+pub const DIALECT: &str = "/HV";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Spirv,
@@ -108,13 +111,15 @@ impl Target {
         };
         let mut for_vulkan = false;
         let kept = flags.iter().filter(|flag| {
-            if flag.starts_with('-') {
+            if flag.starts_with(['-', '/']) {
                 for_vulkan = flag.starts_with("-fvk-") || flag.starts_with("-fspv-");
             }
             match self {
                 Self::Spirv => true,
                 Self::Dxil => !for_vulkan,
-                Self::Dxbc => ["-D", "-I", "-Zp", "-Gec", "-Gis", "-HV2"].iter().any(|prefix| flag.starts_with(prefix)),
+                Self::Dxbc => {
+                    ["-D", "-I", "-Zp", "-Gec", "-Gis", DIALECT].iter().any(|prefix| flag.starts_with(prefix))
+                }
             }
         });
         arguments.extend(kept.cloned());
