@@ -102,7 +102,7 @@ def check(job: Job, options: argparse.Namespace) -> Outcome:
             return Outcome("invalid", first_error(output))
         if not options.compare or run([reference(target), *job.command(target, theirs)], job.root)[0]:
             return Outcome("valid")
-        difference = first_difference(target, theirs, ours) if target == "dxbc" else None
+        difference = first_difference(target, theirs, ours) if target != "spirv" else None
         outcome = Outcome("reflection", difference) if difference else execute(target, job, theirs, ours)
         if target == "dxbc":
             outcome.temporaries_ratio = temporaries(ours) / temporaries(theirs)

@@ -16,6 +16,7 @@ mod object;
 pub mod reflection;
 mod resource;
 mod stage;
+mod subobject;
 mod types;
 pub mod vulkan;
 
@@ -27,6 +28,7 @@ pub use stage::{
     DepthTests, Domain, InputPrimitive, Interpolation, Partitioning, Qualifiers, Semantic, ShaderModel, Stage,
     StageAttributes, Topology,
 };
+pub use subobject::{Subobject, SubobjectKind};
 pub use types::{BitField, Field, Norm, Orientation, Struct, StructId, Type, TypeId, Types};
 
 /// The tables that the ids in a module refer to.

@@ -134,6 +134,9 @@ pub struct Qualifiers {
     pub blend_index: Option<u8>,
     /// The text of `[[vk::builtin]]`.
     pub built_in: Option<Symbol>,
+    /// `read(...)` and `write(...)`, as DXIL has them: a bit for each in the caller's, the closest-hit, the miss and
+    /// the any-hit shader's four.
+    pub payload_access: u16,
     /// The `vk::ext_*` attributes.
     pub spirv: Option<AnnotationId>,
 }

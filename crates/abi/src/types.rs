@@ -59,6 +59,8 @@ define_id! {
 #[derive(Clone, Debug)]
 pub struct Struct {
     pub name: Symbol,
+    /// With the namespaces and structs around it: `Scene::Light`.
+    pub qualified_name: Symbol,
     pub span: Span,
     pub fields: Vec<Field>,
     /// In FXC's dialect, an `interface`; see [`linkage`](crate::linkage).
@@ -277,7 +279,8 @@ impl Types {
 
     /// Declares a struct with no fields yet.
     pub fn new_struct(&mut self, name: Symbol, span: Span) -> (TypeId, StructId) {
-        let id = self.structs.push(Struct { name, span, fields: Vec::new(), is_interface: false });
+        let id =
+            self.structs.push(Struct { name, qualified_name: name, span, fields: Vec::new(), is_interface: false });
         (self.intern(Type::Struct(id)), id)
     }
 

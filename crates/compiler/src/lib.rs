@@ -47,7 +47,7 @@ pub use crate::warnings::{WarningLevel, Warnings};
 
 /// The options of the DXIL and DXBC targets.
 pub mod direct3d {
-    pub use prismc_container::{Options, RootSignatureVersion};
+    pub use prismc_container::{Options, RootSignatureVersion, Separable};
 }
 
 /// A reader of the DXBC target's output.

@@ -170,7 +170,8 @@ impl Options {
 
     /// `feeds_rasteriser` is false if a vertex shader may be followed by something other than a pixel shader.
     pub(crate) fn for_lowering(&self, feeds_rasteriser: bool) -> prismc_lower::Options {
-        let (legacy, is_compatible) = (self.language.legacy, self.language.backwards_compatible && self.language.fxc);
+        let legacy = self.language.legacy;
+        let is_compatible = self.language.backwards_compatible && (self.language.fxc || self.target == Target::Dxil);
         prismc_lower::Options {
             shader_model: self.model_or_newest(),
             targets_spirv: self.target == Target::Spirv,

@@ -1,6 +1,6 @@
 //! Gives registers to the resources that a shader uses.
 
-use prismc_abi::{Declarations, Object, RegisterClass, ResourceFlags, ResourceId};
+use prismc_abi::{Declarations, Object, ObjectKind, RegisterClass, ResourceFlags, ResourceId};
 use prismc_base::{Diagnostics, Id};
 
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,8 @@ pub struct BindingRules {
     pub automatic_space: Option<u32>,
     /// The lowest `u` register that is given out: before model 5.1 the render targets take those below it.
     pub first_uav: u32,
+    /// `tbuffer`s follow the other `t` resources, as in DXC.
+    pub texture_buffers_last: bool,
 }
 
 /// The used resources, by class (`b`, `t`, `u`, `s`), and within it `$Globals`, `$Params` and then in declaration order.
@@ -60,7 +62,11 @@ impl Binding {
         let (ty, count) = declarations.types.innermost(declared.ty);
         let object = declarations.types.object(ty)?;
         let first = declared.register.and_then(|register| register.slot).map(|(_, first)| first);
-        let implied_space = if first.is_some() { Some(0) } else { rules.automatic_space };
+        let implied_space = if first.is_some() || declared.flags.contains(ResourceFlags::GLOBALS) {
+            Some(0)
+        } else {
+            rules.automatic_space
+        };
         let space = declared.register.and_then(|register| register.space).or(implied_space);
         let (space, first) = (space.unwrap_or(Self::UNASSIGNED), first.unwrap_or(Self::UNASSIGNED));
         Some(Self { resource, object, class: object.register_class()?, range: 0, space, first, count })
@@ -69,7 +75,7 @@ impl Binding {
 
 impl Default for BindingRules {
     fn default() -> Self {
-        Self { reserve_unused: false, automatic_space: Some(0), first_uav: 0 }
+        Self { reserve_unused: false, automatic_space: Some(0), first_uav: 0, texture_buffers_last: false }
     }
 }
 
@@ -82,7 +88,8 @@ impl Bindings {
         self.list.extend(ids().filter(|id| used[id.index()]).filter_map(declared));
         self.list.sort_unstable_by_key(|binding| {
             let lacks = |flag| !declarations.resources[binding.resource].flags.contains(flag);
-            (binding.class, lacks(ResourceFlags::GLOBALS), lacks(ResourceFlags::PARAMETERS), binding.resource)
+            let is_last = rules.texture_buffers_last && binding.object.kind == ObjectKind::TextureBuffer;
+            (binding.class, lacks(ResourceFlags::GLOBALS), lacks(ResourceFlags::PARAMETERS), is_last, binding.resource)
         });
         self.number(used.len());
 

@@ -9,6 +9,7 @@ mod container;
 mod options;
 mod reflect;
 mod root_signature;
+mod separate;
 mod signature;
 
 pub use address::Offset;
@@ -17,6 +18,7 @@ pub use container::{Bytes, Container, FourCc, checksum, md5, parts};
 pub use options::Options;
 pub use reflect::reflect;
 pub use root_signature::{RootSignature, RootSignatureScope, RootSignatureVersion};
+pub use separate::Separable;
 pub use signature::{InterpolationMode, PartLayout, Place, SignatureElement, SignatureKind, Signatures};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

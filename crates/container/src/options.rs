@@ -23,6 +23,14 @@ pub struct Options {
     pub automatic_space: Option<u32>,
     /// `-flegacy-resource-reservation`: an unused resource keeps the registers that it names.
     pub reserve_unused_registers: bool,
+    /// `-denorm`: whether `float` denormals are flushed to zero or kept. By default the device chooses.
+    pub flush_denormals: Option<bool>,
+    /// `-enable-payload-qualifiers` or its opposite. By default they count from model 6.7 on.
+    pub payload_qualifiers: Option<bool>,
+    /// `-export-shaders-only`: a library leaves out its `export` functions.
+    pub export_shaders_only: bool,
+    /// `-Fd`: the file in which a debugger looks for debug information. By default it is named after the hash.
+    pub debug_name: Option<String>,
     /// `-Fc`: also gives the code as text.
     pub listing: bool,
 }

@@ -29,6 +29,30 @@ pub fn in_memory(scalar: Scalar) -> Scalar {
     if scalar == Scalar::Bool { Scalar::U32 } else { computed(scalar) }
 }
 
+/// The scalar that a signature declares, where the author's need only convert to it.
+pub fn in_signature(scalar: Scalar, value: Option<SystemValue>) -> Scalar {
+    use SystemValue::*;
+    match (value, scalar) {
+        (Some(CullPrimitive), _) => Scalar::Bool,
+        (None | Some(Target), _) | (_, Scalar::U16 | Scalar::MinU16) if scalar != Scalar::Bool => scalar,
+        (
+            Some(
+                Position | ClipDistance | CullDistance | TessFactor | InsideTessFactor | Barycentrics | Depth
+                | DepthLessEqual | DepthGreaterEqual,
+            ),
+            _,
+        ) => {
+            if scalar.is_float() {
+                scalar
+            } else {
+                Scalar::F32
+            }
+        }
+        (_, Scalar::I16) => Scalar::U16,
+        _ => Scalar::U32,
+    }
+}
+
 #[inline]
 pub fn llvm_type(scalar: Scalar) -> Ty {
     match computed(scalar) {

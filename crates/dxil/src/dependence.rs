@@ -4,8 +4,7 @@
 use prismc_abi::Stage;
 use prismc_container::{SignatureKind, Signatures};
 
-use crate::features::Features;
-use crate::llvm::{Body, Kind, Module, Val};
+use crate::llvm::{Body, Kind, Module, Ty, Val};
 use crate::operation::Dx;
 use crate::program::Shader;
 use crate::select::Access;
@@ -71,13 +70,13 @@ pub fn words(mask: Mask, components: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Tracer {
-    pub fn trace(&mut self, llvm: &Module, accesses: &[Access], stage: Stage, shader: &mut Shader) {
-        let Shader { signatures, functions, dependence, .. } = shader;
+    pub fn trace(&mut self, llvm: &Module, accesses: &[Access], stage: Stage, uses_view: bool, shader: &mut Shader) {
+        let Shader { signatures, dependence, .. } = shader;
         let reads = |kind| accesses.iter().any(|access| !access.is_write && access.kind == kind);
         let sources = [
             (Source::Signature(SignatureKind::Input), reads(SignatureKind::Input)),
             (Source::Signature(SignatureKind::Patch), stage == Stage::Domain && reads(SignatureKind::Patch)),
-            (Source::View, functions.iter().any(|function| function.features.contains(Features::VIEW_ID))),
+            (Source::View, uses_view),
         ];
         for (source, _) in sources.into_iter().filter(|&(_, is_read)| is_read) {
             self.masks.clear();
@@ -148,8 +147,8 @@ impl Tracer {
                     grow(&mut self.masks, array, mask);
                     mask
                 }
-                Kind::Call if source == Source::View && llvm.known(operands[1]) == Some(Dx::ViewID as u64) => 1,
-                Kind::Call if node.ty == crate::llvm::Ty::VOID => of_all(operands) | control,
+                Kind::Call if source == Source::View && Dx::of_call(llvm, value) == Some(Dx::ViewID) => 1,
+                Kind::Call if node.ty == Ty::VOID => of_all(operands) | control,
                 _ => of_all(operands),
             };
             grow(&mut self.masks, value, mask);

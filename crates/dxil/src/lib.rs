@@ -14,10 +14,11 @@ mod operation;
 mod parts;
 mod program;
 mod resources;
+mod routine;
 mod select;
 
-use prismc_abi::Declarations;
 use prismc_abi::reflection::Reflection;
+use prismc_abi::{Declarations, Subobject};
 use prismc_base::{Diagnostics, FileId, SourceMap};
 use prismc_container::Options;
 use prismc_ir::Module;
@@ -33,6 +34,8 @@ pub const TARGET: Target = Target { lacks: select::lacks, multiplies_powers: fal
 pub struct Input<'a> {
     pub module: &'a Module,
     pub declarations: Declarations<'a>,
+    /// Only a library keeps them.
+    pub subobjects: &'a [Subobject],
     pub options: &'a Options,
     pub profile: Profile,
     /// Read only for debug information.

@@ -1,12 +1,14 @@
 //! What the validator demands of an entry point's attributes and signatures.
 
-use prismc_abi::{Declarations, Domain, Stage, SystemValue, Topology};
+use prismc_abi::{Declarations, Domain, Side, Stage, SystemValue, Topology};
 use prismc_base::{Diagnostics, Span};
 use prismc_container::{InterpolationMode, SignatureElement, SignatureKind};
 use prismc_ir::EntryPoint;
 
 use crate::program::{Model, Shader};
+use crate::routine::Routine;
 
+const MOST_SHARED_BYTES: u32 = 32768;
 const MOST_SEMANTIC_LETTERS: usize = 64;
 
 struct Checker<'a> {
@@ -25,8 +27,8 @@ pub fn check(
 ) {
     let mut checker = Checker { entry, shader, model, sink };
     match entry.stage {
-        Stage::Compute => checker.group([1024, 1024, 64], 1024, 32768),
-        Stage::Amplification => checker.mesh_pipeline(32768),
+        Stage::Compute => checker.group([1024, 1024, 64], 1024),
+        Stage::Amplification => checker.mesh_pipeline(),
         Stage::Mesh => checker.mesh(),
         Stage::Hull | Stage::Domain => checker.tessellation(),
         Stage::Geometry => checker.geometry(),
@@ -42,8 +44,16 @@ pub fn check(
     }
 }
 
+/// The functions of a library share the limit. `last` is the one that is blamed.
+pub fn check_shared_total(bytes: u32, last: Option<Routine>, sink: &mut Diagnostics) {
+    if let Some(routine) = last.filter(|_| bytes > MOST_SHARED_BYTES) {
+        let message = format!("there may be {MOST_SHARED_BYTES} bytes of `groupshared` memory, but this uses {bytes}");
+        sink.error("direct3d-limit", routine.span, message);
+    }
+}
+
 impl Checker<'_> {
-    fn group(&mut self, most: [u32; 3], most_threads: u32, most_shared: u32) {
+    fn group(&mut self, most: [u32; 3], most_threads: u32) {
         let threads = self.entry.attributes.threads.unwrap_or_default();
         for ((count, most), axis) in threads.into_iter().zip(most).zip(["x", "y", "z"]) {
             if !(1..=most).contains(&count) {
@@ -51,17 +61,19 @@ impl Checker<'_> {
             }
         }
         self.at_most(threads.into_iter().fold(1, u32::saturating_mul), most_threads, "threads in a group");
-        self.at_most(self.shader.shared_bytes, most_shared, "bytes of `groupshared` memory");
     }
 
-    fn mesh_pipeline(&mut self, most_shared: u32) {
+    fn mesh_pipeline(&mut self) {
         self.model.require(5, "a mesh or amplification shader", self.entry.span, self.sink);
-        self.group([128; 3], 128, most_shared);
+        self.group([128; 3], 128);
         self.at_most(self.shader.payload_bytes[0], 16384, "bytes of payload");
     }
 
     fn mesh(&mut self) {
-        self.mesh_pipeline(28672);
+        self.mesh_pipeline();
+        if !self.model.is_library {
+            self.at_most(self.shader.shared_bytes, 28672, "bytes of `groupshared` memory");
+        }
         let [vertices, primitives] = self.entry.mesh_limits;
         self.at_most(vertices, 256, "vertices");
         self.at_most(primitives, 256, "primitives");
@@ -124,13 +136,8 @@ impl Checker<'_> {
         use InterpolationMode::{NoPerspectiveCentroid, NoPerspectiveSample};
         use SystemValue::*;
         let has = |value| self.entry.elements.items.iter().any(|element| element.system_value == Some(value));
-        let is_read = |value| {
-            self.entry
-                .elements
-                .items
-                .iter()
-                .any(|it| (it.system_value, it.side) == (Some(value), prismc_abi::Side::Input))
-        };
+        let is_read =
+            |value| self.entry.elements.items.iter().any(|it| (it.system_value, it.side) == (Some(value), Side::Input));
         let depths = [Depth, DepthGreaterEqual, DepthLessEqual].map(has);
         let both_coverages = is_read(Coverage) && is_read(InnerCoverage);
         self.demand(

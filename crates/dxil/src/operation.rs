@@ -3,7 +3,7 @@
 use prismc_abi::Stage;
 
 use crate::features::Features;
-use crate::llvm::{Behaviour, Effect};
+use crate::llvm::{Behaviour, Effect, Kind, Module, Val};
 
 pub struct Operation {
     pub name: &'static str,
@@ -58,12 +58,15 @@ pub struct Needs {
     pub what: &'static str,
 }
 
-pub const GROUPS: u16 = stages(&[Stage::Compute, Stage::Amplification, Stage::Mesh]);
-const ALL: u16 = u16::MAX;
+pub const ALL: u16 = u16::MAX;
+/// Kinds of function that are no [`Stage`]. `RDAT` tells whether they could call an export.
+pub const LIBRARY: u16 = 1 << Stage::ALL.len();
+pub const NODE: u16 = LIBRARY << 1;
+pub const GROUPS: u16 = stages(&[Stage::Compute, Stage::Amplification, Stage::Mesh]) | LIBRARY | NODE;
 const PIXEL: u16 = stages(&[Stage::Pixel]);
-const HITS: u16 = stages(&[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit]);
+const HITS: u16 = stages(&[Stage::Intersection, Stage::AnyHit, Stage::ClosestHit]) | LIBRARY;
 const RAYS: u16 = HITS | stages(&[Stage::Miss]);
-const TRACERS: u16 = stages(&[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss]);
+const TRACERS: u16 = stages(&[Stage::RayGeneration, Stage::ClosestHit, Stage::Miss]) | LIBRARY;
 const CALLABLE: u16 = stages(&[Stage::Callable]);
 
 const fn stages(list: &[Stage]) -> u16 {
@@ -86,6 +89,14 @@ impl Needs {
 
     pub const fn with(self, features: Features) -> Self {
         Self { features, ..self }
+    }
+}
+
+impl Dx {
+    /// The operation of an instruction, if it is a call.
+    #[inline]
+    pub fn of_call(llvm: &Module, value: Val) -> Option<Self> {
+        (llvm[value].kind == Kind::Call).then(|| Self::from_code(llvm.known(llvm.operands(value)[1])?))?
     }
 }
 
@@ -237,6 +248,7 @@ operations! {
     Needs::new("a quad operation", 0, PIXEL | GROUPS).with(Features::WAVES) => {
         "quadReadLaneAt" Lanes Overload: QuadReadLaneAt = 122;
         "quadOp" Lanes Overload: QuadOp = 123;
+        "quadVote" Lanes Bool: QuadVote = 222;
     }
     Needs::new("`GetAttributeAtVertex`", 1, PIXEL).with(Features::BARYCENTRICS) => {
         "attributeAtVertex" Pure Overload: AttributeAtVertex = 137;
@@ -268,7 +280,7 @@ operations! {
         "acceptHitAndEndSearch" Final Void: AcceptHitAndEndSearch = 156;
     }
     Needs::new("`TraceRay`", 3, TRACERS) => { "traceRay" Write Void: TraceRay = 157; }
-    Needs::new("`ReportHit`", 3, stages(&[Stage::Intersection])) => { "reportHit" Write Bool: ReportHit = 158; }
+    Needs::new("`ReportHit`", 3, stages(&[Stage::Intersection]) | LIBRARY) => { "reportHit" Write Bool: ReportHit = 158; }
     Needs::new("`CallShader`", 3, TRACERS | CALLABLE) => { "callShader" Write Void: CallShader = 159; }
     Needs::model("a packed dot product", 4) => {
         "dot2AddHalf" Pure Overload: Dot2AddHalf = 162;
@@ -289,7 +301,7 @@ operations! {
     Needs::new("`DispatchMesh`", 5, stages(&[Stage::Amplification])) => {
         "dispatchMesh" Write Void: DispatchMesh = 173;
     }
-    Needs::new("sampler feedback with implicit derivatives", 5, PIXEL) => {
+    Needs::new("sampler feedback with implicit derivatives", 5, PIXEL | LIBRARY) => {
         "writeSamplerFeedback" Write Void: WriteSamplerFeedback = 174;
         "writeSamplerFeedbackBias" Write Void: WriteSamplerFeedbackBias = 175;
     }
@@ -330,9 +342,6 @@ operations! {
         "pack4x8" Pure I32: Pack4x8 = 220;
     }
     Needs::model("`IsHelperLane`", 6) => { "isHelperLane" Read Overload: IsHelperLane = 221; }
-    Needs::new("a quad operation", 7, PIXEL | GROUPS).with(Features::WAVES) => {
-        "quadVote" Lanes Bool: QuadVote = 222;
-    }
     Needs::model("`SampleCmpLevel`", 7).with(Features::ADVANCED_TEXTURE_OPS) => {
         "sampleCmpLevel" Fixed Texel: SampleCmpLevel = 224;
     }

@@ -1,15 +1,18 @@
 //! Compiles a module's entry points to LLVM functions, and finds what their live instructions use.
 
 use prismc_abi::layout::Rule;
-use prismc_abi::{DepthTests, Stage, SystemValue};
+use prismc_abi::{DepthTests, Stage, SubobjectKind, SystemValue};
 use prismc_base::{Diagnostics, Span};
 use prismc_container::{BindingRules, Format, RootSignature, RootSignatureScope, SignatureKind, Signatures};
-use prismc_ir::{EntryPoint, Function, Op};
+use prismc_ir::{EntryPoint, Op};
 
+use crate::codes::in_signature;
 use crate::dependence::{Dependence, Tracer};
 use crate::features::Features;
-use crate::llvm::{self, Text, Ty, Val};
+use crate::llvm::{self, Ty, Val};
+use crate::operation::{ALL, Dx};
 use crate::resources::Resources;
+use crate::routine::{self, Routine, routines};
 use crate::select::{Selector, State, Tables};
 use crate::{Input, describe, limits};
 
@@ -31,13 +34,15 @@ pub struct Summary {
     pub features: Features,
     /// One for each entry point, and then spare ones from earlier jobs.
     pub shaders: Vec<Shader>,
+    /// One for each of the [`routines`].
+    pub functions: Vec<FunctionSummary>,
+    /// The serialised form of each subobject that is a root signature.
+    pub root_signatures: Vec<Vec<u8>>,
 }
 
 #[derive(Default)]
 pub struct Shader {
     pub signatures: Signatures,
-    /// The entry point, and then any patch constant function.
-    pub functions: Vec<FunctionSummary>,
     pub dependence: Dependence,
     pub shared_bytes: u32,
     /// A ray's payload and attributes, a callable shader's parameter, or a mesh payload.
@@ -52,6 +57,8 @@ pub struct FunctionSummary {
     pub features: Features,
     /// The least minor version of the model that has its operations.
     pub model: u8,
+    /// Those that have its operations.
+    pub stages: u16,
 }
 
 /// The shader model being written for.
@@ -88,9 +95,10 @@ impl Program {
         let rules = BindingRules {
             reserve_unused: input.options.reserve_unused_registers,
             first_uav: 0,
+            texture_buffers_last: true,
             automatic_space: input.options.automatic_space.or((!is_library).then_some(0)),
         };
-        let functions = input.module.entry_points.iter().flat_map(functions_of);
+        let functions = routines(input.module).map(|routine| routine.ir);
         self.summary.resources.assign(functions, input.declarations, rules, sink);
 
         // Handles and buffer accesses depend on the model, so a shader that needs a later one is selected again.
@@ -104,9 +112,12 @@ impl Program {
                 break;
             }
         }
+        if is_library {
+            self.add_subobjects(input, sink);
+        }
         let is_valid = sink.error_count() == errors;
         if is_valid {
-            describe::code(&mut self.llvm, &mut self.summary, input, &mut self.describer);
+            describe::code(self, input);
         }
         is_valid
     }
@@ -114,41 +125,58 @@ impl Program {
     fn select(&mut self, input: Input, sink: &mut Diagnostics) {
         let entries = &input.module.entry_points;
         self.llvm.reset(input.profile.has_16bit_types);
+        self.llvm.flush_denormals = input.options.flush_denormals;
         self.tables.clear();
-        let Summary { model, resources, shaders, .. } = &mut self.summary;
+        let Summary { model, resources, shaders, functions, .. } = &mut self.summary;
         resources.begin_module();
+        functions.clear();
         shaders.resize_with(shaders.len().max(entries.len()), Shader::default);
         let span = entries.first().map_or(Span::NONE, |entry| entry.span);
         model.require(3 * u8::from(model.is_library), "a library", span, sink);
         model.require(2 * u8::from(input.profile.has_16bit_types), "a 16-bit type", span, sink);
+        model.require(2 * u8::from(input.options.flush_denormals.is_some()), "a denormal mode", span, sink);
 
+        let only = entries.first().filter(|_| !model.is_library);
         let is_before_pixels = |stage| matches!(stage, Stage::Vertex | Stage::Hull | Stage::Domain | Stage::Geometry);
-        let mut features = resources.features(!model.is_library && is_before_pixels(entries[0].stage));
+        let mut features = resources.features(only.is_some_and(|entry| is_before_pixels(entry.stage)));
+        features.set(Features::EARLY_DEPTH_STENCIL, only.is_some_and(tests_early));
         for (position, entry) in entries.iter().enumerate() {
             self.select_entry(input, position, entry, sink);
-            self.summary.shaders[position].functions.iter().for_each(|function| features |= function.features);
-            let is_early = entry.stage == Stage::Pixel && entry.attributes.tests.contains(DepthTests::EARLY);
-            features.set(Features::EARLY_DEPTH_STENCIL, is_early && !self.summary.model.is_library);
         }
+        for export in &input.module.exports {
+            let Self { llvm, tables, summary: Summary { model, resources, functions, .. }, .. } = self;
+            let (routine, signatures, state) = (Routine::of_export(export), &Signatures::default(), State::default());
+            Selector { input, routine, signatures, ir: routine.ir, llvm, tables, resources, model, sink, state }
+                .function();
+            functions.push(summarise(llvm, tables, input));
+        }
+        limits::check_shared_total(self.tables.shared_bytes(&self.llvm), routines(input.module).last(), sink);
+        features.extend(self.summary.functions.iter().map(|function| function.features));
         self.summary.features = features - Features::DERIVATIVES - Features::GROUP;
     }
 
     fn select_entry(&mut self, input: Input, position: usize, entry: &EntryPoint, sink: &mut Diagnostics) {
-        let Self { llvm, tables, summary: Summary { model, resources, shaders, .. }, .. } = self;
-        let (shader, errors) = (&mut shaders[position], sink.error_count());
-        shader.functions.clear();
+        let Self { llvm, tables, summary: Summary { model, resources, shaders, functions, .. }, .. } = self;
+        let (shader, first, errors) = (&mut shaders[position], functions.len(), sink.error_count());
         shader.signatures.build(entry, input.declarations, Format::Dxil, sink);
         if sink.error_count() > errors {
             return;
         }
-        tables.begin_entry();
-        for (ordinal, ir) in functions_of(entry).enumerate() {
-            let (name, signatures, state) =
-                (function_name(llvm, input, entry, ordinal), &shader.signatures, State::default());
-            Selector { input, entry, signatures, ir, llvm, tables, resources, model, sink, state }.function(name);
-            shader.functions.push(summarise(llvm, tables, input));
+        for kind in SignatureKind::ALL {
+            shader
+                .signatures
+                .list_mut(kind)
+                .iter_mut()
+                .for_each(|it| it.scalar = in_signature(it.scalar, it.system_value));
         }
-        let main = &mut shader.functions[0];
+        tables.accesses.clear();
+        for routine in routine::of_entry(position, entry) {
+            let (signatures, state) = (&shader.signatures, State::default());
+            Selector { input, routine, signatures, ir: routine.ir, llvm, tables, resources, model, sink, state }
+                .function();
+            functions.push(summarise(llvm, tables, input));
+        }
+        let main = &mut functions[first];
         main.features |= signature_features(&shader.signatures, entry.stage);
         if main.features.contains(Features::DERIVATIVES) && matches!(entry.stage, Stage::Mesh | Stage::Amplification) {
             main.features |= Features::MESH_DERIVATIVES;
@@ -159,13 +187,13 @@ impl Program {
             let element = &mut shader.signatures.list_mut(access.kind)[access.position as usize];
             element.mark_used(access.row, 1 << access.column);
         }
-        let live_shared = tables.shared.iter().filter(|&&(global, _)| llvm[global].is_live());
-        shader.shared_bytes = live_shared.fold(0, |total: u32, &(_, bytes)| total.saturating_add(bytes));
+        shader.shared_bytes = tables.shared_bytes(llvm);
         shader.payload_bytes = payload_bytes(input, entry, resources);
         limits::check(entry, shader, input.declarations, model, sink);
         shader.dependence.clear();
         if !model.is_library && sink.error_count() == errors {
-            self.tracer.trace(llvm, &tables.accesses, entry.stage, shader);
+            let uses_view = functions.iter().any(|function| function.features.contains(Features::VIEW_ID));
+            self.tracer.trace(llvm, &tables.accesses, entry.stage, uses_view, shader);
         }
         self.add_root_signature(input, position, entry, sink);
     }
@@ -197,36 +225,41 @@ impl Program {
             root_signature.write(serialised);
         }
     }
+
+    fn add_subobjects(&mut self, input: Input, sink: &mut Diagnostics) {
+        let (symbols, version) = (input.declarations.symbols, input.options.root_signature_version);
+        self.summary.root_signatures.clear();
+        for subobject in input.subobjects {
+            let SubobjectKind::RootSignature { text, is_local } = subobject.kind else { continue };
+            let (scope, mut bytes) =
+                (if is_local { RootSignatureScope::Local } else { RootSignatureScope::Global }, Vec::new());
+            if self.root_signature.parse(symbols.text(text), version, scope, subobject.span, sink) {
+                self.root_signature.write(&mut bytes);
+            }
+            self.summary.root_signatures.push(bytes);
+        }
+    }
 }
 
-pub fn functions_of(entry: &EntryPoint) -> impl Iterator<Item = &Function> {
-    std::iter::once(&entry.body).chain(&entry.patch_constants)
-}
-
-/// The symbol of an entry point, or with `ordinal` 1 of its patch constant function. A ray-tracing shader has the name
-/// that Microsoft's C++ mangling gives it, by which an application may ask for it.
-fn function_name(llvm: &mut llvm::Module, input: Input, entry: &EntryPoint, ordinal: usize) -> Text {
-    let (types, symbols) = (input.declarations.types, input.declarations.symbols);
-    let name = symbols.text(entry.name);
-    if !entry.stage.is_ray_tracing() {
-        return llvm.text(&[name, if ordinal == 0 { "" } else { ".patch" }]);
-    }
-    let mut parameters = entry.parameters.iter().map(|&parameter| input.module.variables[parameter].ty);
-    let [first, second] = [parameters.next(), parameters.next()].map(|ty| ty.map(|ty| types.name(ty, symbols)));
-    match (first, second) {
-        (None, _) => llvm.text(&["\u{1}?", name, "@@YAXXZ"]),
-        (Some(first), None) => llvm.text(&["\u{1}?", name, "@@YAXU", &first, "@@@Z"]),
-        (Some(first), Some(second)) if first == second => llvm.text(&["\u{1}?", name, "@@YAXU", &first, "@@0@Z"]),
-        (Some(first), Some(second)) => llvm.text(&["\u{1}?", name, "@@YAXU", &first, "@@U", &second, "@@@Z"]),
-    }
+pub fn tests_early(entry: &EntryPoint) -> bool {
+    entry.stage == Stage::Pixel && entry.attributes.tests.contains(DepthTests::EARLY)
 }
 
 /// Of the function that has just been closed.
 fn summarise(llvm: &llvm::Module, tables: &mut Tables, input: Input) -> FunctionSummary {
     let body = llvm.bodies.last().expect("a function has been selected");
-    let (mut features, mut model) = (Features::empty(), 0);
+    let (mut features, mut model, mut stages) = (Features::empty(), 0, ALL);
     for fact in tables.facts.drain(..).filter(|fact| llvm[fact.value].is_live()) {
-        (features, model) = (features | fact.features, model.max(fact.model));
+        (features, model, stages) = (features | fact.features, model.max(fact.model), stages & fact.stages);
+    }
+    // The validator takes this feature from the last sample that has derivatives, whatever came before.
+    if features.contains(Features::COMPARE_GRADIENT_OR_BIAS) {
+        let last = llvm.schedule(body).iter().rev().find_map(|&value| match Dx::of_call(llvm, value)? {
+            Dx::SampleCmpGrad | Dx::SampleCmpBias => Some(true),
+            Dx::Sample | Dx::SampleBias | Dx::SampleCmp | Dx::SampleGrad => Some(false),
+            _ => None,
+        });
+        features.set(Features::COMPARE_GRADIENT_OR_BIAS, last == Some(true));
     }
     features.set(Features::NATIVE_LOW_PRECISION, input.profile.has_16bit_types);
     features.set(Features::ALL_RESOURCES_BOUND, input.options.all_resources_bound);
@@ -234,7 +267,7 @@ fn summarise(llvm: &llvm::Module, tables: &mut Tables, input: Input) -> Function
     features.set(Features::DOUBLES, widths(Ty::F64));
     features.set(Features::INT64, widths(Ty::I64));
     features.set(Features::LOW_PRECISION, widths(Ty::F16) || widths(Ty::I16));
-    FunctionSummary { value: body.function, features, model }
+    FunctionSummary { value: body.function, features, model, stages }
 }
 
 fn signature_features(signatures: &Signatures, stage: Stage) -> Features {

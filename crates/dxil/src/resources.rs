@@ -1,7 +1,11 @@
 //! The resources that a module uses: their registers, and what code has been seen to do with them.
 
+use std::borrow::Cow;
+
 use prismc_abi::layout::{Layouts, Rule};
-use prismc_abi::{Access, Declarations, Object, ObjectKind, RegisterClass, ResourceFlags, ResourceId, TypeId, Types};
+use prismc_abi::{
+    Access, Declarations, Object, ObjectKind, RegisterClass, Resource, ResourceFlags, ResourceId, TypeId, Types,
+};
 use prismc_base::{Diagnostics, Id};
 use prismc_container::{Binding, BindingRules, Bindings};
 use prismc_ir::{Function, Op};
@@ -198,5 +202,15 @@ pub fn object_name(llvm: &mut Module, object: Object) -> Text {
     match object.element == TypeId::VOID && !codes::is_feedback(object.kind) {
         true => llvm.text(&["struct.", prefix, name]),
         false => llvm.text(&["class.", prefix, name, "<T>"]),
+    }
+}
+
+/// DXC calls a member of an array of structs `lights.2.map`.
+pub fn resource_name<'a>(declarations: Declarations<'a>, resource: &Resource) -> Cow<'a, str> {
+    let name = declarations.symbols.text(resource.name);
+    if resource.flags.contains(ResourceFlags::IN_STRUCT) {
+        name.replace('[', ".").replace(']', "").into()
+    } else {
+        name.into()
     }
 }

@@ -9,10 +9,12 @@ use crate::parser::{Parsed, Parser};
 pub(crate) const ROW_BYTES: u32 = 16;
 const COMPONENT_BYTES: u32 = 4;
 
-// The stages that a payload access qualifier names. A closest-hit and a miss shader are alike in coming last.
-const CALLER: u8 = 1;
-const ANY_HIT: u8 = 1 << 1;
-const LAST_STAGE: u8 = 1 << 2;
+// The stages that a payload access qualifier names, at their places in `Qualifiers::payload_access`.
+const CALLER: u16 = 1;
+const CLOSEST_HIT: u16 = 1 << 4;
+const MISS: u16 = 1 << 8;
+const ANY_HIT: u16 = 1 << 12;
+const LAST_STAGE: u16 = CLOSEST_HIT | MISS;
 
 /// Where a global asks to be put.
 #[derive(Default)]
@@ -80,6 +82,7 @@ impl Parser<'_> {
         }
         if access != [0; 2] {
             self.check_payload_access(access);
+            qualifiers.payload_access = access[0] | access[1] << 1;
         }
         if self.is(T::Lt) {
             self.skip_effect_annotations()?;
@@ -170,7 +173,7 @@ impl Parser<'_> {
     }
 
     /// `read(...)` or `write(...)` on a field of a ray payload: promises, which change no code.
-    fn payload_access(&mut self, word: Token, [reads, writes]: &mut [u8; 2]) -> Parsed<()> {
+    fn payload_access(&mut self, word: Token, [reads, writes]: &mut [u16; 2]) -> Parsed<()> {
         let stages = match self.text(word.symbol) {
             "read" => reads,
             "write" => writes,
@@ -185,7 +188,8 @@ impl Parser<'_> {
             *stages |= match self.text(stage.symbol) {
                 "caller" => CALLER,
                 "anyhit" => ANY_HIT,
-                "closesthit" | "miss" => LAST_STAGE,
+                "closesthit" => CLOSEST_HIT,
+                "miss" => MISS,
                 _ => bail!(self, "payload-access", stage.span(), "expected `caller`, `anyhit`, `closesthit` or `miss`"),
             };
             if !self.eat(T::Comma) {
@@ -196,7 +200,7 @@ impl Parser<'_> {
     }
 
     /// A payload goes from the caller through any number of any-hit shaders to one last stage, and back.
-    fn check_payload_access(&mut self, [reads, writes]: [u8; 2]) {
+    fn check_payload_access(&mut self, [reads, writes]: [u16; 2]) {
         let in_flight = CALLER | ANY_HIT;
         if reads != 0 && writes == 0 || reads & !CALLER != 0 && writes & in_flight == 0 {
             report!(self, "payload-access", self.previous_span(), "this field is read before any stage can write it");

@@ -164,8 +164,11 @@ impl Parser<'_> {
             _ => {
                 let is_vulkan =
                     self.context.scope == ScopeId::GLOBAL && self.options.spirv && self.text(name.symbol) == "vk";
-                let scope =
-                    if is_vulkan { ScopeId::VK } else { self.new_scope(self.context.scope, ScopeKind::Namespace) };
+                let scope = if is_vulkan {
+                    ScopeId::VK
+                } else {
+                    self.new_named_scope(self.context.scope, ScopeKind::Namespace, name.symbol)
+                };
                 self.declare(name, Entity::Namespace(scope));
                 scope
             }

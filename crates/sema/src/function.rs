@@ -245,6 +245,7 @@ impl Parser<'_> {
         let mut defaults = Vec::new();
         let parameters = self.parameters(this.map(|ty| (ty, name.span)), &mut defaults)?;
         let result = self.dimensions(specifiers.ty)?;
+        let result = self.orient(result, self.options.orientation);
         if result == TypeId::STRING || matches!(self.types.as_array(result), Some((_, 0))) {
             bail!(self, "result-type", name.span, "a function cannot return `{}`", self.show(result));
         }
@@ -359,6 +360,8 @@ impl Parser<'_> {
         let is_slot = !ty.is_numeric() && is_interface(&self.types, self.types.innermost(ty).0);
         let storage =
             Storage::Parameter(passing, if is_slot { Role::Uniform } else { self.role(&specifiers, passing) });
+        // A signature lays out an entry point's matrices by their orientation.
+        let ty = self.orient(ty, self.options.orientation);
         Ok(Variable { name, span, ty, storage, is_const: specifiers.has(M::CONST), initialiser: None, qualifiers })
     }
 

@@ -131,7 +131,7 @@ impl Parser<'_> {
             bail!(self, "string", name.span, "a `{}` needs an initialiser", self.show(variable.ty));
         };
         self.declare(name, Entity::Constant(value));
-        Ok(())
+        if variable.ty == TypeId::STRING { Ok(()) } else { self.subobject(name, value) }
     }
 
     fn make_group_shared(&mut self, variable: &mut Variable) -> Parsed<()> {

@@ -41,6 +41,7 @@ mod record;
 mod scope;
 mod specifier;
 mod statement;
+mod subobject;
 mod switch;
 mod tables;
 mod template;

@@ -80,7 +80,8 @@ impl Parser<'_> {
 
     pub fn new_record(&mut self, name: Symbol, span: Span, parent: ScopeId) -> TypeId {
         let (ty, id) = self.types.new_struct(name, span);
-        let scope = self.new_scope(parent, ScopeKind::Record(ty));
+        let scope = self.new_named_scope(parent, ScopeKind::Record(ty), name);
+        self.types.structs[id].qualified_name = self.tables.scopes[scope].name;
         // Later stages add structs of their own to the type table.
         self.tables.records.items.resize(id.0 as usize, Record::default());
         self.tables.records.push(Record { scope, ..Record::default() });

@@ -63,6 +63,8 @@ pub(crate) struct Scope {
     pub parent: ScopeId,
     pub kind: ScopeKind,
     pub in_template: bool,
+    /// The qualified name of the nearest namespace or struct; empty in the global scope.
+    pub name: Symbol,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +128,8 @@ impl Binding {
 }
 
 impl Scope {
-    pub const FIXED: [Self; 3] = [Self { parent: ScopeId::GLOBAL, kind: ScopeKind::Namespace, in_template: false }; 3];
+    pub const FIXED: [Self; 3] =
+        [Self { parent: ScopeId::GLOBAL, kind: ScopeKind::Namespace, in_template: false, name: Symbol::EMPTY }; 3];
 }
 
 impl Entity {
@@ -148,7 +151,17 @@ impl Entity {
 impl Parser<'_> {
     pub fn new_scope(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
         let in_template = kind == ScopeKind::Arguments || self.tables.scopes[parent].in_template;
-        self.tables.scopes.push(Scope { parent, kind, in_template })
+        self.tables.scopes.push(Scope { parent, kind, in_template, name: self.tables.scopes[parent].name })
+    }
+
+    /// The scope of a namespace or a struct.
+    pub fn new_named_scope(&mut self, parent: ScopeId, kind: ScopeKind, name: Symbol) -> ScopeId {
+        let scope = self.new_scope(parent, kind);
+        self.tables.scopes[scope].name = match self.tables.scopes[parent].name {
+            Symbol::EMPTY => name,
+            outer => self.intern(&[self.text(outer), self.text(name)].join("::")),
+        };
+        scope
     }
 
     /// `scope` and those around it, the global one last.

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use prismc_abi::arithmetic::{BinaryOp, UnaryOp};
-use prismc_abi::{InputPrimitive, Qualifiers, Resource, ResourceId, StageAttributes, TypeId};
+use prismc_abi::{InputPrimitive, Qualifiers, Resource, ResourceId, StageAttributes, Subobject, TypeId};
 use prismc_base::{IdVec, List, Pool, Span, Symbol, define_id};
 
 use crate::builtin::Intrinsic;
@@ -28,6 +28,7 @@ pub struct Program {
     /// Every declared resource, used or not. A global struct that holds resources declares one for each, and is
     /// itself a constant static built from them.
     pub resources: IdVec<ResourceId, Resource>,
+    pub subobjects: Vec<Subobject>,
     pub exprs: IdVec<ExprId, Expr>,
     pub stmts: IdVec<StmtId, Stmt>,
     pub expr_lists: Pool<ExprId>,
@@ -246,6 +247,7 @@ impl Program {
         self.functions.clear();
         self.variables.clear();
         self.resources.clear();
+        self.subobjects.clear();
         self.exprs.clear();
         self.stmts.clear();
         self.expr_lists.clear();

@@ -1,5 +1,8 @@
 //! Carries out one command. Making its files and writing them are separate steps, so a batch can order the writes.
 
+use std::borrow::Cow;
+
+use prismc_compiler::direct3d::Separable;
 use prismc_compiler::{Compiler, DiskFiles, Failure, Source, Target, dxbc};
 
 use super::{Action, Command, text};
@@ -16,7 +19,7 @@ pub(super) struct Session {
 pub(super) struct Outcome<'a> {
     command: &'a Command,
     report: Report,
-    files: Vec<(&'a str, Vec<u8>)>,
+    files: Vec<(Cow<'a, str>, Vec<u8>)>,
 }
 
 impl Session {
@@ -40,7 +43,7 @@ impl Session {
         }
         if let Some(path) = &command.messages {
             let messages = console::strip_ansi_codes(&std::mem::take(&mut outcome.report.stderr)).into_owned();
-            outcome.files.push((path, messages.into_bytes()));
+            outcome.files.push((path.into(), messages.into_bytes()));
         }
         outcome
     }
@@ -51,7 +54,7 @@ impl Session {
         outcome.report.add(&shader.warnings);
         if let Some(path) = &command.listing {
             let listing = shader.listing.map_or_else(|| text::listing(&shader.bytes, command.options.target), Ok)?;
-            outcome.files.push((path, listing.into_bytes()));
+            outcome.files.push((path.into(), listing.into_bytes()));
         }
         outcome.add_object(shader.bytes, &shader.dependencies)
     }
@@ -73,7 +76,7 @@ impl Session {
         outcome.report.add(&output.warnings);
         outcome.note_dependencies(&output.dependencies);
         match (command.action, &command.preprocessed) {
-            (Action::Preprocess, Some(path)) => outcome.files.push((path, output.value.into_bytes())),
+            (Action::Preprocess, Some(path)) => outcome.files.push((path.into(), output.value.into_bytes())),
             (Action::Preprocess, None) => outcome.report.stdout += &output.value,
             _ if command.depfile.is_none() => outcome.report.stdout += &text::make_rule(command, &output.dependencies),
             _ => {}
@@ -97,24 +100,41 @@ impl Outcome<'_> {
         dxbc::verify(&bytes).map_err(|cause| error("invalid-dxbc", format!("`{path}` is not valid DXBC: {cause}")))?;
         let listing = text::listing(&bytes, Target::Dxbc)?;
         match &self.command.listing {
-            Some(path) => self.files.push((path, listing.into_bytes())),
+            Some(path) => self.files.push((path.into(), listing.into_bytes())),
             None => self.report.stdout += &listing,
         }
         Ok(())
     }
 
-    fn add_object(&mut self, bytes: Vec<u8>, dependencies: &[String]) -> Result<(), Failure> {
+    fn add_object(&mut self, mut bytes: Vec<u8>, dependencies: &[String]) -> Result<(), Failure> {
+        for &(part, ref path) in &self.command.separate_files {
+            let missing = match part {
+                Separable::DebugInfo => "debug information, which needs `-Zi`",
+                Separable::Reflection => "reflection",
+                Separable::RootSignature => "root signature",
+                Separable::Hash => "hash",
+            };
+            let file = part
+                .extract(&bytes)
+                .ok_or_else(|| error("usage", format!("cannot write `{path}`: there is no {missing}")))?;
+            let is_folder = part == Separable::DebugInfo && path.ends_with(std::path::is_separator);
+            let name = Separable::debug_name(&bytes).filter(|_| is_folder).unwrap_or_default();
+            self.files.push(((path.clone() + name).into(), file));
+        }
+        if !self.command.stripped.is_empty() {
+            bytes = Separable::strip(&bytes, &self.command.stripped);
+        }
         if let Some(path) = &self.command.header {
-            self.files.push((path, text::c_array(&bytes, self.command)?.into_bytes()));
+            self.files.push((path.into(), text::c_array(&bytes, self.command)?.into_bytes()));
         }
         self.note_dependencies(dependencies);
-        self.files.extend(self.command.object.as_deref().map(|path| (path, bytes)));
+        self.files.extend(self.command.object.as_deref().map(|path| (path.into(), bytes)));
         Ok(())
     }
 
     fn note_dependencies(&mut self, dependencies: &[String]) {
         if let Some(path) = &self.command.depfile {
-            self.files.push((path, text::make_rule(self.command, dependencies).into_bytes()));
+            self.files.push((path.into(), text::make_rule(self.command, dependencies).into_bytes()));
         }
         if self.command.lists_includes {
             self.report.stdout.extend(dependencies.iter().skip(1).map(|path| format!("Opening file [{path}]\n")));
@@ -126,6 +146,7 @@ impl Command {
     /// Every file that the command may write.
     pub(super) fn output_paths(&self) -> impl Iterator<Item = &str> {
         let Self { object, header, listing, messages, preprocessed, depfile, .. } = self;
-        [object, header, listing, messages, preprocessed, depfile].into_iter().filter_map(|path| path.as_deref())
+        let paths = [object, header, listing, messages, preprocessed, depfile].into_iter().flatten();
+        paths.chain(self.separate_files.iter().map(|(_, path)| path)).map(String::as_str)
     }
 }

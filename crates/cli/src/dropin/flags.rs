@@ -3,17 +3,16 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use prismc_compiler::direct3d::RootSignatureVersion;
 use prismc_compiler::spirv::DebugInfo;
 use prismc_compiler::{Entry, Language, ShaderModel, Stage, Style, Target, WarningLevel};
 
+use super::direct3d_flags::{DebugFlags, ROOT_SIGNATURES};
 use super::{Action, Command, Tool, words};
 use crate::report::{choose, shared_flag};
 
 /// Flags whose value may follow them without a space, longer names first.
-const ATTACHED: [&str; 14] = ["D", "I", "T", "E", "Fo", "Fh", "Fc", "Fe", "Fd", "Fi", "Vn", "MF", "HV", "W"];
-const ROOT_SIGNATURES: [(&str, RootSignatureVersion); 2] =
-    [("rootsig_1_0", RootSignatureVersion::V1_0), ("rootsig_1_1", RootSignatureVersion::V1_1)];
+const ATTACHED: [&str; 17] =
+    ["D", "I", "T", "E", "Fre", "Frs", "Fsh", "Fo", "Fh", "Fc", "Fe", "Fd", "Fi", "Vn", "MF", "HV", "W"];
 
 /// Reads the flags and inputs, without asking that they make a whole command.
 pub(crate) fn parse_flags(tool: Tool, arguments: &[impl AsRef<str>]) -> Result<Command, String> {
@@ -30,14 +29,13 @@ pub(super) struct Parser<'a, 'i> {
     pub needs_spirv: Option<&'a str>,
     /// The argument being read, for messages.
     pub flag: &'a str,
+    pub debug: DebugFlags,
     tool: Tool,
     rest: &'i mut dyn Iterator<Item = &'a str>,
     /// A value that was part of the flag's own argument.
     attached: Option<&'a str>,
     profile: Option<&'a str>,
     has_version: bool,
-    has_debug_info: bool,
-    strips_debug_info: bool,
     orientation: Option<bool>,
     wants_depfile: bool,
 }
@@ -58,8 +56,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             attached: None,
             profile: None,
             has_version: false,
-            has_debug_info: false,
-            strips_debug_info: false,
+            debug: DebugFlags::default(),
             orientation: None,
             wants_depfile: false,
         }
@@ -102,7 +99,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         format!("`{}` is not supported", self.flag)
     }
 
-    fn owned(&mut self) -> Result<String, String> {
+    pub fn owned(&mut self) -> Result<String, String> {
         self.value().map(str::to_owned)
     }
 
@@ -121,7 +118,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         Ok(self.common_flag(name)?
             || self.direct3d_flag(name)?
             || match self.tool {
-                Tool::Dxc => self.spirv_flag(name)? || self.dxc_flag(name)?,
+                Tool::Dxc => self.spirv_flag(name)? || self.dxil_flag(name)? || self.dxc_flag(name)?,
                 Tool::Fxc => self.fxc_flag(name)?,
             })
     }
@@ -143,7 +140,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             "version" => self.command.action = Action::Version,
             "Od" | "O0" => self.command.options.skip_optimisation = true,
             "O1" | "O2" | "O3" => self.command.options.skip_optimisation = false,
-            "Zi" => self.has_debug_info = true,
+            "Zi" => self.debug.is_wanted = true,
             "Zpr" | "Zpc" if self.orientation.replace(name == "Zpr") == Some(name != "Zpr") => {
                 return Err("`-Zpr` and `-Zpc` cannot be used together".to_owned());
             }
@@ -172,8 +169,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "Zsb"
             | "Qstrip_priv"
             | "enable_unbounded_descriptor_tables" => {}
-            "Fd"
-            | "setrootsignature"
+            "setrootsignature"
             | "extractrootsignature"
             | "verifyrootsignature"
             | "setprivate"
@@ -204,7 +200,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             "H" => self.command.lists_includes = true,
             "w" => self.warn_by_default(WarningLevel::Ignore),
             "W" => self.value().map(|rule| self.warning_rule(rule))?,
-            "Zs" => self.has_debug_info = true,
+            "Zs" => self.debug.is_wanted = true,
             "fno-caret-diagnostics" => self.command.style = Style::Short,
             "encoding" if self.value()?.eq_ignore_ascii_case("utf8") => {}
             "fdiagnostics-format="
@@ -212,10 +208,8 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "ferror-limit="
             | "memdep-block-scan-limit"
             | "opt-disable"
-            | "opt-enable"
-            | "default-linkage" => drop(self.value()?),
-            "Qembed_debug"
-            | "Qunused-arguments"
+            | "opt-enable" => drop(self.value()?),
+            "Qunused-arguments"
             | "fdiagnostics-color"
             | "fno-diagnostics-color"
             | "fno-color-diagnostics"
@@ -228,11 +222,8 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "force-zero-store-lifetimes"
             | "ffinite-math-only"
             | "fno-finite-math-only"
-            | "export-shaders-only"
             | "pack-prefix-stable"
             | "pack_prefix_stable"
-            | "enable-payload-qualifiers"
-            | "disable-payload-qualifiers"
             | "fcgl" => {}
             "encoding"
             | "metal"
@@ -242,37 +233,14 @@ impl<'a, 'i> Parser<'a, 'i> {
             | "recompile"
             | "verify"
             | "exports"
-            | "validator-version"
             | "precise-output"
             | "no-legacy-cbuf-layout"
             | "import-binding-table"
             | "binding-table-define"
             | "dumpbin"
-            | "Fre"
-            | "Frs"
-            | "Fsh"
             | "Qsource_in_debug_module"
             | "Qpdb_in_private" => {
                 return Err(self.unsupported());
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    /// Those for the container, which `-spirv` ignores as DXC does.
-    fn direct3d_flag(&mut self, name: &str) -> Result<bool, String> {
-        match name {
-            "Qstrip_reflect" => self.command.options.direct3d.strip_reflection = true,
-            "Qstrip_rootsignature" => self.command.options.direct3d.strip_root_signature = true,
-            "Qstrip_debug" => self.strips_debug_info = true,
-            "all_resources_bound" | "all-resources-bound" => self.command.options.direct3d.all_resources_bound = true,
-            "res_may_alias" | "res-may-alias" => self.command.options.direct3d.resources_may_alias = true,
-            "flegacy-resource-reservation" => self.command.options.direct3d.reserve_unused_registers = true,
-            "rootsig-define" => self.command.options.direct3d.root_signature_macro = Some(self.owned()?),
-            "force_rootsig_ver" | "force-rootsig-ver" => {
-                self.command.options.direct3d.root_signature_version =
-                    choose("version", self.value()?, &ROOT_SIGNATURES)?;
             }
             _ => return Ok(false),
         }
@@ -283,7 +251,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         match name {
             "dumpbin" => self.command.action = Action::Disassemble,
             "Op" | "Gpp" | "Gdp" => {}
-            "Fx" | "Fl" | "Gch" | "compress" | "decompress" | "LD" => return Err(self.unsupported()),
+            "Fd" | "Fx" | "Fl" | "Gch" | "compress" | "decompress" | "LD" => return Err(self.unsupported()),
             _ => return Ok(false),
         }
         Ok(true)
@@ -313,7 +281,8 @@ impl<'a, 'i> Parser<'a, 'i> {
         if let Some(profile) = self.profile {
             self.apply_profile(profile)?;
         }
-        let Command { options, depfile, inputs, listing, .. } = &mut self.command;
+        self.finish_direct3d()?;
+        let Command { options, depfile, inputs, .. } = &mut self.command;
         if let Some(flag) = self.needs_spirv.filter(|_| options.target != Target::Spirv) {
             return Err(format!("`{flag}` needs `-spirv`"));
         }
@@ -328,11 +297,9 @@ impl<'a, 'i> Parser<'a, 'i> {
         if options.language.native_16_bit_types && is_too_old {
             return Err("`-enable-16bit-types` needs shader model 6.2 and HLSL 2018, or later".to_owned());
         }
-        if self.has_debug_info && options.spirv.debug == DebugInfo::default() {
+        if self.debug.is_wanted && options.spirv.debug == DebugInfo::default() {
             options.spirv.debug = DebugInfo::FULL;
         }
-        options.direct3d.debug_info = self.has_debug_info && !self.strips_debug_info;
-        options.direct3d.listing = listing.is_some();
         if let Some(input) = inputs.first().filter(|_| self.wants_depfile && depfile.is_none()) {
             *depfile = Some(Path::new(input).with_extension("d").display().to_string());
         }

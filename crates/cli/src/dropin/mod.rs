@@ -1,12 +1,14 @@
 //! The modes that take another compiler's command line. They keep nothing on disk between runs.
 
 mod batch;
+mod direct3d_flags;
 mod execute;
 mod flags;
 mod spirv_flags;
 mod text;
 mod words;
 
+use prismc_compiler::direct3d::Separable;
 use prismc_compiler::{Options, Style};
 
 use self::execute::Session;
@@ -36,6 +38,10 @@ pub struct Command {
     pub variable: Option<String>,
     /// `-Fc`.
     pub listing: Option<String>,
+    /// `-Fd`, `-Fre`, `-Frs` and `-Fsh`.
+    pub separate_files: Vec<(Separable, String)>,
+    /// What the shader loses once those have been taken from it.
+    pub stripped: Vec<Separable>,
     /// `-Fe`.
     pub messages: Option<String>,
     /// `-Fi`.

@@ -47,10 +47,6 @@ impl Parser<'_, '_> {
                 self.spirv().location_order = choose("order", self.value()?, &orders)?;
             }
             "pack-optimized" | "pack_optimized" => self.spirv().location_order = LocationOrder::Packed,
-            "denorm" => {
-                let modes = [("any", None), ("preserve", Some(false)), ("ftz", Some(true))];
-                self.spirv().flush_denormals = choose("denormal mode", self.value()?, &modes)?;
-            }
             "fvk-b-shift" => self.shift(RegisterClass::ConstantBuffer)?,
             "fvk-t-shift" => self.shift(RegisterClass::ShaderResource)?,
             "fvk-s-shift" => self.shift(RegisterClass::Sampler)?,

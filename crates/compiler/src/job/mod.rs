@@ -185,7 +185,9 @@ impl Worker {
             let library_member = |id| {
                 let function = &checker.program.functions[id];
                 let stage = function.attributes.as_ref().and_then(|attributes| attributes.stage);
-                (stage.is_some() || function.is_exported && options.target == Target::Dxil).then_some((id, stage))
+                (stage.is_some()
+                    || function.is_exported && options.target == Target::Dxil && !options.direct3d.export_shaders_only)
+                    .then_some((id, stage))
             };
             match options.entry.name() {
                 None => entries.extend(checker.global_functions().filter_map(library_member)),
@@ -286,7 +288,14 @@ impl Worker {
                     defines: &options.defines,
                 };
                 let profile = options.for_dxil();
-                let input = prismc_dxil::Input { module, declarations, options: &options.direct3d, profile, sources };
+                let input = prismc_dxil::Input {
+                    module,
+                    declarations,
+                    subobjects: &checker.program.subobjects,
+                    options: &options.direct3d,
+                    profile,
+                    sources,
+                };
                 self.dxil.write(input, &mut bytes, diagnostics);
                 listing = (options.direct3d.listing && !diagnostics.has_errors()).then(|| self.dxil.listing(input));
                 (options.reflect && !diagnostics.has_errors()).then(|| self.dxil.reflect(input))

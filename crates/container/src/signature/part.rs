@@ -46,7 +46,8 @@ impl Signatures {
                 let after = next_name + name.len() as u32 + 1;
                 std::mem::replace(&mut next_name, after)
             });
-            // DXC orders the records of one register by their names, and FXC by their components.
+            // DXC orders the records of one register by their names, and FXC by their components. Equal names stay in
+            // order, as Microsoft's build of the validator expects.
             let order = if format == Format::Dxil { name_at } else { element.first_column().into() };
             let register = |row| element.place.map_or(NO_REGISTER, |place| u32::from(place.row) + row);
             rows.extend((0..element.rows).map(|row| (element.stream, register(row), order, position, row, name_at)));

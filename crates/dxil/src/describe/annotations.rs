@@ -1,18 +1,24 @@
 //! The types of buffers as reflection shows them, and the annotations that give their members names and offsets.
 
 use prismc_abi::layout::{Rule, takes_space};
-use prismc_abi::{Field, ObjectKind, ResourceFlags, Scalar, Shape, Stage, TypeId};
+use prismc_abi::{Field, ObjectKind, ResourceFlags, Scalar, Shape, TypeId, Types};
+use prismc_base::Symbol;
 use prismc_container::Binding;
+use prismc_ir::Parameter;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Describer, Items};
 use crate::codes::{component, in_buffer, llvm_type};
-use crate::llvm::{Meta, Text, Ty};
-use crate::resources::object_name;
+use crate::llvm::{Meta, Module, Text, Ty};
+use crate::resources::{object_name, texel_type};
+use crate::routine::{is_value, routines};
 
 mod tag {
     pub const STRUCTS: u32 = 0;
     pub const FUNCTIONS: u32 = 1;
+
+    pub const ACCESS: u32 = 0;
 
     pub const MATRIX: u32 = 2;
     pub const OFFSET: u32 = 3;
@@ -26,6 +32,25 @@ mod tag {
 
 /// Marks a struct whose members are as a buffer stores them, where that differs from how code holds them.
 const HOST_LAYOUT: &str = "hostlayout.";
+
+/// Says which stages read and write each field, of the structs whose fields or whose fields' fields say so.
+pub(super) fn payloads(llvm: &mut Module, structs: &[(TypeId, Ty)], types: &Types) {
+    let (mut qualified, mut annotations) = (FxHashSet::default(), Items::new());
+    for &(ty, made) in structs {
+        let fields = types.fields(ty);
+        if fields.iter().any(|field| field.qualifiers.payload_access != 0 || qualified.contains(&field.ty)) {
+            qualified.insert(ty);
+            let fields: Items =
+                fields.iter().map(|it| llvm.numbers([tag::ACCESS, it.qualifiers.payload_access.into()])).collect();
+            let undefined = llvm.undefined(made);
+            let annotation = [llvm.meta_i32(tag::STRUCTS), llvm.meta_value(undefined), llvm.tuple(&fields)];
+            annotations.push(llvm.tuple(&annotation));
+        }
+    }
+    if !annotations.is_empty() {
+        llvm.name_metadata("dx.dxrPayloadAnnotations", &annotations);
+    }
+}
 
 impl Describer<'_> {
     pub(super) fn type_annotations(&mut self) {
@@ -49,7 +74,7 @@ impl Describer<'_> {
         if declared.flags.contains(ResourceFlags::BLOCK) {
             return self.annotated_struct(object.element, ["", name], true).0;
         } else if !is_constant && !object.kind.is_structured() {
-            let contents = crate::resources::texel_type(self.llvm, declarations.types, object);
+            let contents = texel_type(self.llvm, declarations.types, object);
             let name = object_name(self.llvm, object);
             return self.llvm.struct_type(Some(name), &[contents]);
         }
@@ -74,13 +99,15 @@ impl Describer<'_> {
                     Shape::Matrix(rows, columns) => {
                         let (vectors, lanes) = if inner.is_row_major() { (rows, columns) } else { (columns, rows) };
                         let vector = self.llvm.vector_type(scalar, lanes.into());
-                        self.llvm.array_type(vector, vectors.into())
+                        if vectors == 1 { vector } else { self.llvm.array_type(vector, vectors.into()) }
                     }
                 };
                 (stored, inner.is_matrix() || numeric.scalar.is_min_precision())
             }
             (None, prismc_abi::Type::Struct(id)) => self.buffers.structs.get(&inner).copied().unwrap_or_else(|| {
-                let made = self.annotated_struct(inner, ["struct.", symbols.text(types.structs[id].name)], false);
+                let declared = &types.structs[id];
+                let name = if declared.name == Symbol::EMPTY { "anon" } else { symbols.text(declared.qualified_name) };
+                let made = self.annotated_struct(inner, ["struct.", name], false);
                 self.buffers.structs.insert(inner, made);
                 made
             }),
@@ -119,8 +146,10 @@ impl Describer<'_> {
     }
 
     fn field(&mut self, field: &Field, offset: u32) -> Items {
-        let symbols = self.input.declarations.symbols;
-        if field.bit_fields.is_empty() {
+        let (types, symbols) = (self.input.declarations.types, self.input.declarations.symbols);
+        if field.is_base {
+            return self.member(&types.name(field.ty, symbols), field.ty, offset);
+        } else if field.bit_fields.is_empty() {
             return self.member(symbols.text(field.name), field.ty, offset);
         }
         let each = field.bit_fields.iter().map(|bits| {
@@ -165,19 +194,22 @@ impl Describer<'_> {
             self.llvm.tuple(&[passing, empty, empty])
         });
         let mut items = Items::from_slice(&[self.llvm.meta_i32(tag::FUNCTIONS)]);
-        let entries = self
-            .input
-            .module
-            .entry_points
-            .iter()
-            .flat_map(|entry| crate::program::functions_of(entry).map(move |_| entry));
-        for (entry, &function) in entries.zip(&self.buffers.functions) {
-            let parts: &[Meta] = match entry.stage {
-                Stage::AnyHit | Stage::ClosestHit => &[output, both, input],
-                Stage::Miss | Stage::Callable => &[output, both],
-                _ => &[output],
+        for (routine, &function) in routines(self.input.module).zip(&self.buffers.functions) {
+            let (module, mut parts) = (self.input.module, Items::from_slice(&[output]));
+            if routine.result().is_some_and(|it| !is_value(self.input.declarations, module.variables[it.variable].ty)) {
+                parts = Items::from_slice(&[input, output]);
+            }
+            let passing = |it: Parameter| {
+                if !it.is_output {
+                    input
+                } else if it.is_input {
+                    both
+                } else {
+                    output
+                }
             };
-            items.extend([self.llvm.meta_value(function), self.llvm.tuple(parts)]);
+            parts.extend(routine.parameters(module).into_iter().flatten().map(passing));
+            items.extend([self.llvm.meta_value(function), self.llvm.tuple(&parts)]);
         }
         self.llvm.tuple(&items)
     }

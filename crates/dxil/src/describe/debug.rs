@@ -7,7 +7,8 @@ use super::{Items, PRODUCER};
 use crate::Input;
 use crate::codes::shader_kind;
 use crate::llvm::{Location, Meta, Module};
-use crate::program::{Program, functions_of};
+use crate::program::Program;
+use crate::routine::routines;
 
 const FILE: u32 = 16;
 const FUNCTION_TYPE: u32 = 19;
@@ -29,11 +30,11 @@ pub fn debug_info(program: &mut Program, input: Input) -> Vec<Option<Location>> 
     let ty = llvm.meta_record(FUNCTION_TYPE, &[0, 0, result.0]).0;
 
     let (mut functions, mut locations) = (Items::new(), vec![None; llvm.nodes.len()]);
-    let entries = input.module.entry_points.iter().flat_map(|entry| functions_of(entry).map(move |_| entry));
-    for (position, entry) in entries.enumerate() {
+    for (position, routine) in routines(input.module).enumerate() {
         let (value, nodes) = (llvm.bodies[position].function, llvm.bodies[position].nodes.clone());
-        let (file, line) = map.location(entry.span).map_or((main, 0), |at| (files.node(llvm, at.name).0, at.line));
-        let (name, value) = (llvm.meta_string(input.declarations.symbols.text(entry.name)).0, llvm.meta_value(value).0);
+        let (file, line) = map.location(routine.span).map_or((main, 0), |at| (files.node(llvm, at.name).0, at.line));
+        let (name, value) =
+            (llvm.meta_string(input.declarations.symbols.text(routine.name)).0, llvm.meta_value(value).0);
         let record = [0, file, name, 0, file, line, ty, 0, 1, line, 0, 0, 0, PROTOTYPED, 0, value, 0, 0, 0];
         let function = llvm.meta_record(FUNCTION, &record);
         functions.push(function);

@@ -1,6 +1,6 @@
 //! Entry points: their signatures, their stage's state and their dependence tables.
 
-use prismc_abi::{DepthTests, Domain, InputPrimitive, Partitioning, Stage, Topology};
+use prismc_abi::{Domain, InputPrimitive, Partitioning, Stage, Topology};
 use prismc_container::{Format, SignatureElement, SignatureKind, Signatures};
 use prismc_ir::EntryPoint;
 
@@ -9,7 +9,7 @@ use crate::codes::{component, semantic_kind, shader_kind};
 use crate::dependence::{PATCH, words};
 use crate::features::Features;
 use crate::llvm::{Meta, Ty, Val};
-use crate::program::Shader;
+use crate::program::{Shader, tests_early};
 
 mod tag {
     pub const FLAGS: u32 = 0;
@@ -74,6 +74,11 @@ pub fn tessellation_state(entry: &EntryPoint) -> [u32; 3] {
     [domain, partitioning, primitive]
 }
 
+/// Of a hull shader. One that reads no patch takes the smallest.
+pub fn input_control_points(entry: &EntryPoint) -> u32 {
+    entry.input_control_points.max(1)
+}
+
 /// The least and the greatest.
 pub fn wave_sizes(entry: &EntryPoint) -> Option<[u32; 2]> {
     entry.attributes.wave_size.map(|[least, most, _]| [least, most.max(least)])
@@ -99,7 +104,7 @@ impl Describer<'_> {
                 properties = self.library_properties(entry, shader);
             }
             let function = self.buffers.functions[first_function];
-            first_function += shader.functions.len();
+            first_function += 1 + usize::from(entry.patch_constants.is_some());
             self.stage_state(&mut properties, entry, shader, self.buffers.functions[first_function - 1]);
             let (name, signatures) = (self.llvm.meta_name_of(function), self.signatures(&shader.signatures));
             let (function, properties) = (self.llvm.meta_value(function), self.llvm.tuple_or_null(&properties));
@@ -120,7 +125,7 @@ impl Describer<'_> {
     fn library_properties(&mut self, entry: &EntryPoint, shader: &Shader) -> Items {
         let mut properties = Items::new();
         self.tagged_number(&mut properties, tag::KIND, shader_kind(entry.stage).0);
-        if entry.stage == Stage::Pixel && entry.attributes.tests.contains(DepthTests::EARLY) {
+        if tests_early(entry) {
             self.flags(&mut properties, Features::EARLY_DEPTH_STENCIL);
         }
         if !shader.root_signature.is_empty() {
@@ -162,7 +167,7 @@ impl Describer<'_> {
                 let points = attributes.output_control_points.unwrap_or(0);
                 let mut items = Items::from_slice(&[llvm.meta_value(last_function)]);
                 items.extend(
-                    [entry.input_control_points, points, domain, partitioning, primitive].map(|it| llvm.meta_i32(it)),
+                    [input_control_points(entry), points, domain, partitioning, primitive].map(|it| llvm.meta_i32(it)),
                 );
                 let factor = attributes.max_tess_factor.unwrap_or(DEFAULT_TESS_FACTOR);
                 items.push(llvm.meta_scalar(Ty::F32, factor.to_bits().into()));

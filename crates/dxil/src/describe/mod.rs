@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use debug::debug_info;
-pub use entry::{geometry_state, tessellation_state, wave_sizes};
+pub use entry::{geometry_state, input_control_points, tessellation_state, wave_sizes};
 
 use crate::Input;
 use crate::codes::shader_kind;
@@ -19,6 +19,7 @@ use crate::program::{Program, Summary};
 
 /// The oldest validator that knows every model written here.
 const VALIDATOR: [u32; 2] = [1, 8];
+const QUALIFIED_PAYLOAD_MODEL: u8 = 7;
 const PRODUCER: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"));
 
 #[derive(Default)]
@@ -41,7 +42,13 @@ struct Describer<'a> {
     reflects: bool,
 }
 
-pub fn code(llvm: &mut Module, summary: &mut Summary, input: Input, buffers: &mut Buffers) {
+pub fn code(program: &mut Program, input: Input) {
+    let Program { llvm, summary, tables, describer: buffers, .. } = program;
+    if summary.model.is_library
+        && input.options.payload_qualifiers.unwrap_or(summary.model.minor >= QUALIFIED_PAYLOAD_MODEL)
+    {
+        annotations::payloads(llvm, tables.structs(), input.declarations.types);
+    }
     buffers.functions.clear();
     buffers.functions.extend(llvm.bodies.iter().map(|body| body.function));
     let producer = llvm.meta_string(PRODUCER);
@@ -58,7 +65,9 @@ pub fn reflection(llvm: &mut Module, program: &mut Program, input: Input) {
     buffers.functions.clear();
     buffers.functions.extend(code.bodies.iter().map(|body| {
         let name = llvm.text(&[code.name_of(body.function)]);
-        llvm.declare(name, ty, Behaviour::Any)
+        let function = llvm.declare(name, ty, Behaviour::Any);
+        llvm.keep(function);
+        function
     }));
     buffers.structs.clear();
     buffers.annotations.clear();

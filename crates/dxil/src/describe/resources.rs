@@ -6,6 +6,7 @@ use prismc_container::Binding;
 use super::{Describer, Items};
 use crate::codes;
 use crate::llvm::{AddressSpace, Kind, Meta, Ty, Val};
+use crate::resources::resource_name;
 
 const ELEMENT_TYPE: u32 = 0;
 const STRIDE: u32 = 1;
@@ -32,7 +33,7 @@ impl Describer<'_> {
         let (symbol, properties) = (self.symbol(&binding), self.resource_properties(&binding, size));
         let has_name = self.reflects || self.summary.model.is_library;
         let llvm = &mut *self.llvm;
-        let name = llvm.meta_string(if has_name { declarations.symbols.text(declared.name) } else { "" });
+        let name = llvm.meta_string(&if has_name { resource_name(declarations, declared) } else { "".into() });
         let mut record = Items::from_slice(&[llvm.meta_i32(binding.range), llvm.meta_value(symbol), name]);
         let count = if binding.count == 0 { u32::MAX } else { binding.count };
         record.extend([binding.space, binding.first, count].map(|number| llvm.meta_i32(number)));

@@ -1,5 +1,7 @@
 //! Writes a module as LLVM 3.7 bitcode. All constants are the module's, so a function block holds only code.
 
+use smallvec::SmallVec;
+
 use super::bits::Field::{Array, Fixed, Literal, Vbr6};
 use super::bits::{Bits, FIRST_ABBREVIATION, Field, ID_BITS};
 use super::metadata::MetaNode;
@@ -41,6 +43,8 @@ macro_rules! abbreviations {
 /// The attributes of each [`Behaviour`](super::Behaviour) besides `nounwind`.
 const BEHAVIOURS: [Option<u32>; 5] = [None, Some(20), Some(21), Some(12), Some(17)];
 const NO_UNWIND: u32 = 18;
+/// The attribute set of definitions. The next is for those whose wave operations include helper lanes.
+const DEFINITION_SET: u32 = BEHAVIOURS.len() as u32 + 1;
 
 impl Module {
     /// `locations` are by node, and may be empty.
@@ -97,22 +101,40 @@ impl Module {
         self.numbers[value.index()]
     }
 
+    /// 0 stands for no attributes.
+    #[inline]
+    fn attribute_set(&self, role: Role) -> u32 {
+        match role {
+            Role::Declaration(behaviour) => behaviour as u32,
+            Role::Definition { waves_include_helpers: true } => DEFINITION_SET + 1,
+            _ => self.flush_denormals.map_or(0, |_| DEFINITION_SET),
+        }
+    }
+
     fn write_attributes(&self, bits: &mut Bits) {
         const ENTRY: u32 = 2;
         const GROUP: u32 = 3;
+        const NUMBERED: u32 = 0;
+        const NAMED: u32 = 4;
         const OF_FUNCTION: u32 = u32::MAX;
-        let behaviour = |global: &Global| if let Role::Declaration(it) = global.role { it as usize } else { 0 };
-        let count = self.live_globals(Kind::Function).map(behaviour).max().unwrap_or(0);
+        let count = self.live_globals(Kind::Function).map(|global| self.attribute_set(global.role)).max().unwrap_or(0);
         if count == 0 {
             return;
         }
         bits.block(block::ATTRIBUTE_GROUPS, &[], |bits| {
-            for (group, attribute) in (1..).zip(&BEHAVIOURS[..count]) {
-                let record = [group, OF_FUNCTION, 0, NO_UNWIND, 0, attribute.unwrap_or(0)];
-                bits.record(GROUP, &record[..if attribute.is_some() { 6 } else { 4 }]);
+            for group in 1..=count {
+                let mut record = SmallVec::<[u32; 8]>::from_slice(&[group, OF_FUNCTION, NUMBERED, NO_UNWIND]);
+                match BEHAVIOURS.get(group as usize - 1) {
+                    Some(behaviour) => record.extend(behaviour.iter().flat_map(|&code| [NUMBERED, code])),
+                    None => self.attributes(group == DEFINITION_SET + 1).for_each(|texts| {
+                        record.push(NAMED);
+                        record.extend(texts.iter().flat_map(|text| text.bytes().chain([0])).map(u32::from));
+                    }),
+                }
+                bits.record(GROUP, &record);
             }
         });
-        bits.block(block::ATTRIBUTES, &[], |bits| (1..=count as u32).for_each(|group| bits.record(ENTRY, &[group])));
+        bits.block(block::ATTRIBUTES, &[], |bits| (1..=count).for_each(|group| bits.record(ENTRY, &[group])));
     }
 
     fn write_types(&self, bits: &mut Bits) {
@@ -185,7 +207,7 @@ impl Module {
                 bits.id(FUNCTION);
                 bits.vbr6(ty.0);
                 bits.fixed(
-                    if let Role::Declaration(behaviour) = global.role { 1 | (behaviour as u32) << 1 } else { 0 },
+                    u32::from(matches!(global.role, Role::Declaration(_))) | self.attribute_set(global.role) << 1,
                     4,
                 );
                 continue;
@@ -380,8 +402,7 @@ impl Module {
         match node.kind {
             Kind::Call => {
                 let callee = &self[operands[0]];
-                let role = self.globals[callee.bits as usize].role;
-                let attributes = if let Role::Declaration(behaviour) = role { behaviour as u32 } else { 0 };
+                let attributes = self.attribute_set(self.globals[callee.bits as usize].role);
                 bits.fixed(CALL | attributes << ID_BITS, ID_BITS + 3);
                 bits.vbr6(self.element_type(callee.ty).0);
                 bits.vbr6(operands.len() as u32);
@@ -413,6 +434,8 @@ impl Module {
     }
 
     fn write_unabbreviated(&self, bits: &mut Bits, node: &Node, operands: &[Val], here: u32) {
+        const EXTRACT_LANE: u32 = 6;
+        const INSERT_LANE: u32 = 7;
         const RETURN: u32 = 10;
         const BRANCH: u32 = 11;
         const SWITCH: u32 = 12;
@@ -466,7 +489,9 @@ impl Module {
                 bits.vbr6(back(0));
                 (1..operands.len()).for_each(|position| bits.vbr6(id(position)));
             }
-            Kind::Return => bits.record(RETURN, &[]),
+            Kind::ExtractLane => bits.record(EXTRACT_LANE, &[back(0), back(1)]),
+            Kind::InsertLane => bits.record(INSERT_LANE, &[back(0), back(1), back(2)]),
+            Kind::Return => bits.record(RETURN, (!operands.is_empty()).then(|| back(0)).as_slice()),
             Kind::Unreachable => bits.record(UNREACHABLE, &[]),
             other => unreachable!("{other:?} has an abbreviation or is no instruction"),
         }

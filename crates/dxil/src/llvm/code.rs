@@ -34,19 +34,16 @@ struct Entry {
 }
 
 const END: u32 = u32::MAX;
-/// With no more nodes than this before it, a function is as cheap to scan with them as alone.
-const FEW_NODES: usize = 16;
 
 impl Module {
     /// Opens a function, whose first nodes are its arguments and its first label. `size` estimates its length.
-    pub fn begin_function(&mut self, name: Text, parameters: &[Ty], size: usize) -> Val {
-        let ty = self.function_type(Ty::VOID, parameters.iter().copied());
+    pub fn begin_function(&mut self, name: Text, ty: Ty, waves_include_helpers: bool, size: usize) -> Val {
         let pointer = self.pointer_type(ty, super::AddressSpace::Default);
-        let function = self.global(Kind::Function, pointer, name, Role::Definition, &[]);
+        let function = self.global(Kind::Function, pointer, name, Role::Definition { waves_include_helpers }, &[]);
         self.keep(function);
         self.bodies.push(Body { function, nodes: self.nodes.len()..0, schedule: 0..0 });
-        for &parameter in parameters {
-            self.push(Kind::Argument, parameter, 0, &[]);
+        for position in 1..self.parts(ty).len() {
+            self.push(Kind::Argument, self.parts(ty)[position], 0, &[]);
         }
         self.compounds.clear();
         self.numbering.entries.clear();
@@ -88,14 +85,14 @@ impl Module {
         self.schedule.iter().filter(|&&value| self[value].kind != Kind::Label).count() as u32
     }
 
-    /// Tells whether a function takes or makes a value of a scalar type whose width is not 32 bits.
+    /// Tells whether a function computes with a 16-bit or 64-bit type. Moving a lane does not count.
     pub fn other_widths(&self, body: &Body) -> impl Fn(Ty) -> bool {
-        let is_other = |ty: Ty| (Ty::I16.0..=Ty::F64.0).contains(&ty.0);
-        let bit = |value: &Val| if is_other(self[*value].ty) { 1u32 << self[*value].ty.0 } else { 0 };
+        let bit = |value: &Val| 1u32.unbounded_shl(self[*value].ty.0);
         let of_instruction = |value: &Val| self.operands(*value).iter().fold(bit(value), |bits, it| bits | bit(it));
-        let is_worthwhile = body.nodes.start > FEW_NODES || self.nodes.iter().any(|node| is_other(node.ty));
-        let used =
-            if is_worthwhile { self.schedule(body).iter().fold(0, |bits, it| bits | of_instruction(it)) } else { 0 };
+        let counts = |value: &&Val| !matches!(self[**value].kind, Kind::ExtractLane | Kind::InsertLane);
+        let has_other_widths = || self.nodes.iter().any(|node| (Ty::I16.0..=Ty::F64.0).contains(&node.ty.0));
+        let instructions = if self.bodies.len() > 1 || has_other_widths() { self.schedule(body) } else { &[] };
+        let used = instructions.iter().filter(counts).fold(0, |bits, value| bits | of_instruction(value));
         move |ty| used >> ty.0 & 1 != 0
     }
 
@@ -169,6 +166,7 @@ impl Module {
         if self[value].is_live() {
             for at in self[value].operands() {
                 self.keep(self.operands[at]);
+                self.keep_parts(self.operands[at]);
             }
         }
     }

@@ -25,6 +25,8 @@ pub use types::{AddressSpace, Ty, Type};
 pub struct Module {
     /// `half` and `i16` are really 16 bits wide, rather than hints.
     pub has_16bit_types: bool,
+    /// What every function does with `float` denormals, if it says.
+    pub flush_denormals: Option<bool>,
     pub nodes: Vec<Node>,
     pub bodies: Vec<Body>,
     operands: Vec<Val>,
@@ -94,6 +96,10 @@ pub enum Kind {
     Select,
     /// (struct) The field.
     Extract,
+    /// (vector, lane)
+    ExtractLane,
+    /// (vector, scalar, lane)
+    InsertLane,
     /// (function, arguments)
     Call,
     /// (value, label, ...)
@@ -114,6 +120,7 @@ pub enum Kind {
     Branch,
     /// (selector, default, constant, label, ...)
     Switch,
+    /// (value?)
     Return,
     Unreachable,
 }
@@ -165,7 +172,7 @@ struct Global {
 enum Role {
     Variable(Storage),
     Declaration(Behaviour),
-    Definition,
+    Definition { waves_include_helpers: bool },
 }
 
 /// A run of [`Module::text`].
@@ -281,6 +288,12 @@ impl Module {
 
     /// A constant array of scalars.
     pub fn data(&mut self, element: Ty, items: impl IntoIterator<Item = u64>) -> Val {
+        // LLVM 3.7 has no packed form for these.
+        if element == Ty::F16 {
+            let items: Vec<_> = items.into_iter().map(|bits| self.constant(element, bits)).collect();
+            let ty = self.array_type(element, items.len() as u32);
+            return self.compound(Kind::Aggregate, ty, 0, &items);
+        }
         let start = self.data.len();
         self.data.extend(items);
         let ty = self.array_type(element, (self.data.len() - start) as u32);
@@ -334,6 +347,12 @@ impl Module {
         let start = self.text(prefix).0;
         self.text.extend_from_within(rest.0 as usize..rest.1 as usize);
         Text(start, self.text.len() as u32)
+    }
+
+    /// The names and values of the attributes of a function that is defined here.
+    fn attributes(&self, waves_include_helpers: bool) -> impl Iterator<Item = [&'static str; 2]> {
+        let denormals = self.flush_denormals.map(|flush| ["fp32-denorm-mode", if flush { "ftz" } else { "preserve" }]);
+        denormals.into_iter().chain(waves_include_helpers.then_some(["waveops-include-helper-lanes", ""]))
     }
 
     fn data_layout(&self) -> &'static str {

@@ -54,7 +54,7 @@ impl Module {
                     let behaviour = BEHAVIOURS[behaviour as usize - 1];
                     writeln!(f, "declare {} {name}({parameters}) nounwind{behaviour}", self.ty(result))?;
                 }
-                Role::Definition => {}
+                Role::Definition { .. } => {}
             }
         }
         Ok(())
@@ -63,7 +63,12 @@ impl Module {
     fn print_body(&self, f: &mut Formatter, body: &Body, remark: &dyn Fn(u64) -> Option<&'static str>) -> fmt::Result {
         let arguments = body.nodes.clone().map(|index| Val(index as u32));
         let arguments: Vec<_> = arguments.take_while(|&value| self[value].kind == Kind::Argument).collect();
-        writeln!(f, "\ndefine void {}({}) {{", self.value(body.function), list(&arguments, |&it| self.typed(it)))?;
+        let (function, arguments) = (&self[body.function], list(&arguments, |&it| self.typed(it)));
+        let result = self.ty(self.parts(self.element_type(function.ty))[0]);
+        write!(f, "\ndefine {result} {}({arguments})", self.value(body.function))?;
+        let has_helpers = self.globals[function.bits as usize].role == Role::Definition { waves_include_helpers: true };
+        self.attributes(has_helpers).try_for_each(|[name, value]| write!(f, " {}={}", quoted(name), quoted(value)))?;
+        writeln!(f, " {{")?;
         for &value in self.schedule(body) {
             let node = &self[value];
             if node.kind == Kind::Label {
@@ -124,7 +129,10 @@ impl Module {
                 (2..operands.len()).step_by(2).try_for_each(|at| write!(f, " {}, {}", typed(at), typed(at + 1)))?;
                 f.write_str(" ]")
             }
-            Kind::Return => f.write_str("ret void"),
+            Kind::ExtractLane => write!(f, "extractelement {all}"),
+            Kind::InsertLane => write!(f, "insertelement {all}"),
+            Kind::Return if operands.is_empty() => f.write_str("ret void"),
+            Kind::Return => write!(f, "ret {all}"),
             _ => f.write_str("unreachable"),
         }
     }

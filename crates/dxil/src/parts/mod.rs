@@ -56,7 +56,7 @@ impl Parts {
         if options.debug_info {
             let locations = describe::debug_info(program, input);
             container.part(*b"ILDB", |out| write_module(out, &mut program.llvm, kind, model, &locations));
-            container.part(*b"ILDN", |out| write_debug_name(out, hash));
+            container.part(*b"ILDN", |out| write_debug_name(out, options.debug_name.as_deref(), hash));
         }
         if !options.strip_reflection {
             describe::reflection(&mut self.reflection, program, input);
@@ -88,8 +88,8 @@ fn write_module(out: &mut Vec<u8>, module: &mut llvm::Module, kind: u32, model: 
 }
 
 /// The name under which a debugger looks for a separate copy: no flags, a length and the text.
-fn write_debug_name(out: &mut Vec<u8>, hash: [u8; 16]) {
-    let name = format!("{:032x}.pdb", u128::from_be_bytes(hash));
+fn write_debug_name(out: &mut Vec<u8>, name: Option<&str>, hash: [u8; 16]) {
+    let name = name.map_or_else(|| format!("{:032x}.pdb", u128::from_be_bytes(hash)), str::to_owned);
     out.word((name.len() as u32) << 16);
     out.c_string(&name);
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::codes::{resource_kind, semantic_kind, shader_kind};
 use crate::dependence::{PATCH, words};
-use crate::describe::{geometry_state, tessellation_state, wave_sizes};
+use crate::describe::{geometry_state, input_control_points, tessellation_state, wave_sizes};
 use crate::features::Features;
 use crate::limits::runs_per_sample;
 use crate::program::{Shader, Summary};
@@ -67,7 +67,7 @@ fn stage_words(entry: &EntryPoint, shader: &Shader) -> [u32; 4] {
     match entry.stage {
         Stage::Vertex => [has_position, 0, 0, 0],
         Stage::Hull => {
-            [entry.input_control_points, entry.attributes.output_control_points.unwrap_or(0), domain, primitive]
+            [input_control_points(entry), entry.attributes.output_control_points.unwrap_or(0), domain, primitive]
         }
         Stage::Domain => [entry.input_control_points, has_position, domain, 0],
         Stage::Geometry => {

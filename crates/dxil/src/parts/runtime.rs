@@ -1,7 +1,10 @@
 //! `RDAT`, which tells the runtime what a library holds. The validator compares it byte for byte with its own, so
 //! things enter its pools in DXC's order.
 
-use prismc_abi::{Access, ResourceFlags, ResourceId, Stage};
+use std::slice::Iter;
+
+use prismc_abi::{Access, ResourceFlags, ResourceId, Stage, Subobject, SubobjectKind};
+use prismc_base::{Interner, Symbol};
 use prismc_container::Bytes;
 use prismc_ir::{EntryPoint, Function, Op};
 use rustc_hash::FxHashMap;
@@ -11,9 +14,13 @@ use crate::Input;
 use crate::codes::{LIBRARY_KIND, resource_class, resource_kind, shader_kind};
 use crate::describe::wave_sizes;
 use crate::features::Features;
-use crate::program::{FunctionSummary, Program, Shader, functions_of};
+use crate::operation::{LIBRARY, NODE};
+use crate::program::{FunctionSummary, Program, Summary};
+use crate::resources::resource_name;
+use crate::routine::{Role, Routine, routines};
 
 const FORMAT_VERSION: u32 = 0x10;
+const NODE_KIND: u32 = 15;
 const NOTHING: u32 = u32::MAX;
 
 mod part {
@@ -21,6 +28,8 @@ mod part {
     pub const INDICES: u32 = 2;
     pub const RESOURCES: u32 = 3;
     pub const FUNCTIONS: u32 = 4;
+    pub const BYTES: u32 = 5;
+    pub const SUBOBJECTS: u32 = 6;
 }
 
 /// Bytes in which equal runs are stored once.
@@ -34,6 +43,7 @@ struct Pool {
 struct Pools {
     strings: Pool,
     indices: Pool,
+    bytes: Pool,
 }
 
 pub fn write(out: &mut Vec<u8>, program: &Program, input: Input) {
@@ -51,26 +61,27 @@ pub fn write(out: &mut Vec<u8>, program: &Program, input: Input) {
             | u32::from(usage.has_atomic64) << 4;
         let (class, kind) = (resource_class(binding.class).into(), resource_kind(binding.object.kind).0);
         let last = binding.count.checked_sub(1).map_or(u32::MAX, |more| binding.first.wrapping_add(more));
-        let name = pools.string(input.declarations.symbols.text(declared.name));
+        let name = pools.string(&resource_name(input.declarations, declared));
         [class, kind, binding.range, binding.space, binding.first, last, name, flags]
     }));
 
-    let mut functions = Vec::new();
-    for (entry, shader) in input.module.entry_points.iter().zip(&summary.shaders) {
-        for (ordinal, (ir, function)) in functions_of(entry).zip(&shader.functions).enumerate() {
-            let symbol = program.llvm.name_of(function.value);
-            let plain = if ordinal == 0 { input.declarations.symbols.text(entry.name) } else { symbol };
-            let names = [pools.string(symbol), pools.string(plain)];
-            let used = pools.list(&used_resources(ir, &positions));
-            functions.push(function_record(names, used, entry, shader, function, ordinal == 0));
-        }
-    }
-    let functions = table(functions);
+    let functions = table(routines(input.module).zip(&summary.functions).map(|(routine, function)| {
+        let symbol = program.llvm.name_of(function.value);
+        let plain = if symbol.starts_with('\u{1}') { input.declarations.symbols.text(routine.name) } else { symbol };
+        let names = [pools.string(symbol), pools.string(plain)];
+        let used = used_resources(routine.ir, &positions);
+        function_record(names, if used.is_empty() { NOTHING } else { pools.list(&used) }, routine, function, summary)
+    }));
+    let mut root_signatures = summary.root_signatures.iter();
+    let record = |subobject| subobject_record(subobject, &mut root_signatures, &mut pools, input.declarations.symbols);
+    let subobjects = table(input.subobjects.iter().map(record));
     let parts = [
         (part::STRINGS, pools.strings.bytes),
         (part::RESOURCES, resources),
         (part::FUNCTIONS, functions),
         (part::INDICES, pools.indices.bytes),
+        (part::BYTES, pools.bytes.bytes),
+        (part::SUBOBJECTS, subobjects),
     ];
     write_parts(out, &parts);
 }
@@ -84,29 +95,75 @@ fn used_resources(function: &Function, positions: &FxHashMap<ResourceId, u32>) -
     used
 }
 
-/// A patch constant function is a plain library function that only a hull shader can call.
 fn function_record(
     [symbol, name]: [u32; 2],
     resources: u32,
-    entry: &EntryPoint,
-    shader: &Shader,
+    routine: Routine,
     function: &FunctionSummary,
-    is_entry: bool,
+    summary: &Summary,
 ) -> [u32; 13] {
-    let stage = shader_kind(entry.stage).0;
-    let kind = if is_entry { stage } else { LIBRARY_KIND };
-    let [payload, attributes] = if entry.stage.is_ray_tracing() { shader.payload_bytes } else { [0; 2] };
+    let (mut kind, mut sizes, mut waves, mut model) = (LIBRARY_KIND, [0; 2], [0; 2], 0);
+    let mut callers = 1 << shader_kind(Stage::Hull).0;
+    match routine.role {
+        Role::Entry(position, entry) => {
+            (kind, waves) = (shader_kind(entry.stage).0, wave_sizes(entry).unwrap_or_default());
+            (callers, model) = (1 << kind, least_model(entry, function.features));
+            sizes = if entry.stage.is_ray_tracing() { summary.shaders[position].payload_bytes } else { sizes };
+        }
+        Role::PatchConstants(_) => {}
+        Role::Export(_) => {
+            let stages = Stage::ALL.map(|stage| (1 << stage as u16, shader_kind(stage).0));
+            let kinds = stages.into_iter().chain([(LIBRARY, LIBRARY_KIND), (NODE, NODE_KIND)]);
+            callers = kinds.filter(|(bit, _)| function.stages & bit != 0).map(|(_, kind)| 1 << kind).sum();
+        }
+    }
+    let target = version(kind, function.model.max(function.features.least_model()).max(model));
+    let needs = function.features.requirements();
+    let (low, high, waves) = (needs as u32, (needs >> 32) as u32, waves[0] | waves[1] << 8);
+    [symbol, name, resources, NOTHING, kind, sizes[0], sizes[1], low, high, callers, target, waves, NOTHING]
+}
+
+/// What the stage and its attributes need.
+fn least_model(entry: &EntryPoint, features: Features) -> u8 {
     let [least, most] = wave_sizes(entry).unwrap_or_default();
-    let of_stage = match entry.stage {
+    match entry.stage {
         _ if most > least => 8,
-        _ if least > 0 || (entry.stage.has_thread_groups() && function.features.contains(Features::DERIVATIVES)) => 6,
+        _ if least > 0 || (entry.stage.has_thread_groups() && features.contains(Features::DERIVATIVES)) => 6,
         Stage::Mesh | Stage::Amplification => 5,
         stage => 3 * u8::from(stage.is_ray_tracing()),
-    };
-    let target = version(kind, function.model.max(function.features.least_model()).max(of_stage));
-    let needs = function.features.requirements();
-    let (low, high, waves) = (needs as u32, (needs >> 32) as u32, least | most << 8);
-    [symbol, name, resources, NOTHING, kind, payload, attributes, low, high, 1 << stage, target, waves, NOTHING]
+    }
+}
+
+/// A `D3D12_STATE_SUBOBJECT_TYPE`, the name, and four words that depend on the type.
+fn subobject_record(
+    subobject: &Subobject,
+    root_signatures: &mut Iter<Vec<u8>>,
+    pools: &mut Pools,
+    symbols: &Interner,
+) -> [u32; 6] {
+    use SubobjectKind::*;
+    let name = pools.string(symbols.text(subobject.name));
+    match subobject.kind {
+        StateObjectConfig { flags } => [0, name, flags, 0, 0, 0],
+        RootSignature { is_local, .. } => {
+            let bytes = root_signatures.next().expect("each has been serialised");
+            [1 + u32::from(is_local), name, pools.bytes.add(bytes.clone()), bytes.len() as u32, 0, 0]
+        }
+        Association { subobject, exports } => {
+            let subobject = pools.string(symbols.text(subobject));
+            let exports = symbols.text(exports).split(';').filter(|export| !export.is_empty());
+            let exports: Vec<_> = exports.map(|export| pools.string(export)).collect();
+            [8, name, subobject, pools.list(&exports), 0, 0]
+        }
+        ShaderConfig { payload_bytes, attribute_bytes } => [9, name, payload_bytes, attribute_bytes, 0, 0],
+        PipelineConfig { depth, flags: None } => [10, name, depth, 0, 0, 0],
+        PipelineConfig { depth, flags: Some(flags) } => [12, name, depth, flags, 0, 0],
+        HitGroup { any_hit, closest_hit, intersection } => {
+            let shaders = [any_hit, closest_hit, intersection.unwrap_or(Symbol::EMPTY)];
+            let [any_hit, closest_hit, last] = shaders.map(|shader| pools.string(symbols.text(shader)));
+            [11, name, intersection.is_some().into(), any_hit, closest_hit, last]
+        }
+    }
 }
 
 /// A count, a stride and the records; or nothing if there are none.
@@ -151,6 +208,6 @@ impl Pools {
         let mut run = Vec::new();
         run.word(items.len() as u32);
         run.words(items);
-        if items.is_empty() { NOTHING } else { self.indices.add(run) / 4 }
+        self.indices.add(run) / 4
     }
 }

@@ -228,6 +228,11 @@ impl Selector<'_> {
             let zero = self.zero(from);
             return self.binary(BinaryOp::NotEqual, from, value, zero);
         }
+        // Converting an integer would need the double extensions.
+        if (from, to) == (Scalar::Bool, Scalar::F64) {
+            let [one, zero] = [1.0, 0.0].map(|number: f64| self.llvm.constant(Ty::F64, number.to_bits()));
+            return self.select(value, one, zero);
+        }
         let code = match (from.is_float(), to.is_float()) {
             (true, true) if from.bits() < to.bits() => cast::FLOAT_EXTEND,
             (true, true) => cast::FLOAT_TRUNCATE,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Fact, Lanes, NO_LANES, Selector};
 use crate::features::Features;
 use crate::llvm::{AddressSpace, Attachment, Effect, Kind, Ty, Type, Val};
-use crate::operation::{Dx, Needs, Returns};
+use crate::operation::{ALL, Dx, Needs, Returns};
 
 #[derive(Default)]
 pub struct Calls {
@@ -65,9 +65,9 @@ impl Selector<'_> {
         operands[1] = callee.opcode;
         operands[2..][..arguments.len()].copy_from_slice(arguments);
         let value = self.emit(effect, Kind::Call, callee.result, 0, &operands[..2 + arguments.len()]);
-        let Needs { features, model, .. } = op.operation().needs;
-        if !features.is_empty() || model != 0 {
-            self.tables.facts.push(Fact { value, features, model });
+        let Needs { features, model, stages, .. } = op.operation().needs;
+        if !features.is_empty() || model != 0 || stages != ALL {
+            self.tables.facts.push(Fact { value, features, model, stages });
         }
         // The validator refuses a precise call with a minimum-precision operand.
         if self.state.is_precise && overload.is_float() && callee.result != Ty::VOID {
@@ -89,20 +89,20 @@ impl Selector<'_> {
     /// Checks that something is available, and notes what `value` needs if it proves live.
     pub(super) fn needs(&mut self, value: Val, needs: Needs) {
         self.check(needs);
-        self.tables.facts.push(Fact { value, features: needs.features, model: needs.model });
+        self.tables.facts.push(Fact { value, features: needs.features, model: needs.model, stages: needs.stages });
     }
 
     pub(super) fn uses(&mut self, value: Val, features: Features) {
-        self.tables.facts.push(Fact { value, features, model: 0 });
+        self.tables.facts.push(Fact { value, features, model: 0, stages: ALL });
     }
 
     pub(super) fn check(&mut self, needs: Needs) {
-        if needs.stages >> self.stage() as u16 & 1 == 0 {
-            let message = format!("{} is not available in a {} shader", needs.what, self.stage().name());
+        if let Some(stage) = self.stage().filter(|&stage| needs.stages >> stage as u16 & 1 == 0) {
+            let message = format!("{} is not available in a {} shader", needs.what, stage.name());
             return self.error("wrong-stage", message);
         }
         self.model.require(needs.model, needs.what, self.span(), self.sink);
-        if needs.features.contains(Features::DERIVATIVES) && self.stage() != Stage::Pixel {
+        if needs.features.contains(Features::DERIVATIVES) && self.stage().is_some_and(Stage::has_thread_groups) {
             self.check_quads();
         }
     }
@@ -127,7 +127,7 @@ impl Selector<'_> {
 
     fn check_quads(&mut self) {
         self.model.require(6, "a derivative outside a pixel shader", self.span(), self.sink);
-        let forms_quads = match self.entry.attributes.threads.unwrap_or_default() {
+        let forms_quads = match self.entry().attributes.threads.unwrap_or_default() {
             [x, 1, 1] => x % 4 == 0,
             [x, y, _] => x % 2 == 0 && y % 2 == 0,
         };

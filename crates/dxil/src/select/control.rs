@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Lanes, NO_LANES, Selector, one};
 use crate::codes::llvm_type;
-use crate::llvm::{Attachment, Effect, Kind, Scope, Storage, Text, Ty, Val};
+use crate::llvm::{Attachment, Effect, Kind, Scope, Storage, Ty, Val};
 
 #[derive(Clone, Copy, Default)]
 pub enum Position {
@@ -69,15 +69,13 @@ struct Edge {
 const NO_SOURCE: Source = Source { block: Val::NONE, branch: Val::NONE, slot: 0 };
 
 impl Selector<'_> {
-    pub(super) fn begin(&mut self, name: Text) {
-        let parameters = self.parameter_types();
-        let function = self.llvm.begin_function(name, &parameters, self.ir.insts.len());
+    pub(super) fn begin(&mut self) {
+        self.begin_function();
         self.state.position = Position::Block(self.label(None));
         self.tables.flow.regions.clear();
         self.tables.flow.edges.clear();
         self.tables.flow.opaque_truth = None;
         self.open(Value::NONE, NO_SOURCE);
-        self.bind_parameters(function);
         self.prepare_helper_flag();
     }
 
@@ -85,7 +83,7 @@ impl Selector<'_> {
         let exits = self.tables.flow.regions[0].exits;
         self.join(exits, None, None);
         if exits.is_some() {
-            self.close_block(Kind::Return, &[]);
+            self.close_block(Kind::Return, self.state.result.map(|(_, undefined)| undefined).as_slice());
         }
         self.llvm.end_function();
         self.check_mesh_paths();
@@ -265,7 +263,8 @@ impl Selector<'_> {
         if ir[opening].op == Op::Loop(Hint::Keep) {
             self.llvm.attach(latch.branch, Attachment::KeepLoop);
         }
-        for (parameter, &next) in ir.results(opening).zip(ir.list(values)) {
+        let carried = ir.results(opening).zip(ir.list(values));
+        for (parameter, &next) in carried.filter(|(parameter, _)| ir.live[parameter.index()] != 0) {
             let live = ir.live[parameter.index()];
             for lane in (0..ir[parameter].ty.lanes() as usize).filter(|lane| live >> lane & 1 != 0) {
                 let (phi, next) = (self.tables.values[parameter.index()][lane], self.lanes(next)[lane]);
@@ -426,7 +425,7 @@ impl Selector<'_> {
         self.close_block(Kind::Branch, &[Val::NONE, Val::NONE, condition])
     }
 
-    fn close_block(&mut self, kind: Kind, operands: &[Val]) -> Source {
+    pub(super) fn close_block(&mut self, kind: Kind, operands: &[Val]) -> Source {
         let block = self.block();
         self.state.position = Position::Nowhere;
         Source { block, branch: self.llvm.root(kind, Ty::VOID, 0, operands), slot: 0 }

@@ -14,7 +14,7 @@ use crate::operation::{Dx, Needs};
 /// The open function's handles that have a constant index.
 pub type Handles = FxHashMap<(ResourceId, u32), Val>;
 
-const ANNOTATED_MODEL: u8 = 6;
+pub const ANNOTATED_MODEL: u8 = 6;
 const UNALIASED_MODEL: u8 = 7;
 
 impl Selector<'_> {
@@ -67,6 +67,11 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn object(&self, handle: Value) -> Object {
         self.declarations().types.object(self.ir[handle].ty).expect("a handle has an object's type")
+    }
+
+    /// The validator cannot trace such a handle back to its array, and expects the flags of an unknown resource.
+    pub(super) fn is_library_element(&self, handle: Value) -> bool {
+        self.model.is_library && self.ir[handle].args[0].is_some()
     }
 
     fn create_handle(&mut self, binding: &Binding, index: Val, varies: bool) -> Val {

@@ -29,7 +29,7 @@ impl Selector<'_> {
         live: u8,
         evaluation: Option<Evaluation>,
     ) -> Lanes {
-        let (element, stage) = (&self.entry.elements[id], self.stage());
+        let (element, stage) = (&self.entry().elements[id], self.entry().stage);
         let offset = Offset::in_signature(self.ir, path, self.declarations().types);
         let (place, stored) = (self.row_offset(&offset), self.stored_scalar(id));
         let vertex = [self.index(self.ir[path.root].args[0])];
@@ -55,7 +55,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn store_interface(&mut self, id: ElementId, path: &Path, value: Value) {
-        let (element, vertex) = (&self.entry.elements[id], self.ir[path.root].args[0]);
+        let (element, vertex) = (&self.entry().elements[id], self.ir[path.root].args[0]);
         if element.system_value == Some(SystemValue::PrimitiveIndices) {
             if !path.steps.is_empty() {
                 self.error("unsupported-by-target", "a primitive's indices must be written all at once");
@@ -68,7 +68,7 @@ impl Selector<'_> {
         let (place, stored) = (self.row_offset(&offset), self.stored_scalar(id));
         let (op, operands) = match (element.side, self.stage()) {
             (Side::Primitive, _) => (Dx::StorePrimitiveOutput, 2),
-            (_, Stage::Mesh) => (Dx::StoreVertexOutput, 2),
+            (_, Some(Stage::Mesh)) => (Dx::StoreVertexOutput, 2),
             (Side::Patch, _) => (Dx::StorePatchConstant, 1),
             _ => (Dx::StoreOutput, 1),
         };
@@ -89,7 +89,7 @@ impl Selector<'_> {
         if is_flat != (how == Interpolate::Vertex) {
             let needed = if is_flat { "an interpolated attribute" } else { "a `nointerpolation` attribute" };
             return self.unsupported(inst, format!("this needs {needed}"));
-        } else if self.entry.elements[id].system_value == Some(SystemValue::Position) {
+        } else if self.entry().elements[id].system_value == Some(SystemValue::Position) {
             return self.unsupported(inst, "Direct3D cannot evaluate `SV_Position`");
         }
         let mut operands = self.padded(inst.args[1], Scalar::I32);
@@ -133,15 +133,14 @@ impl Selector<'_> {
     /// Checks, of the closed function, that no path gets round its one call to an output or to the end.
     pub(super) fn check_mesh_paths(&mut self) {
         let (name, goal) = match self.stage() {
-            Stage::Mesh => ("`SetMeshOutputCounts` before it writes any output", Kind::Call),
-            Stage::Amplification => ("`DispatchMesh` on every path", Kind::Return),
+            Some(Stage::Mesh) => ("`SetMeshOutputCounts` before it writes any output", Kind::Call),
+            Some(Stage::Amplification) => ("`DispatchMesh` on every path", Kind::Return),
             _ => return,
         };
-        let (call, span) = self.state.mesh.unwrap_or((Val::NONE, self.entry.span));
+        let (call, span) = self.state.mesh.unwrap_or((Val::NONE, self.entry().span));
         let (llvm, body) = (&*self.llvm, self.llvm.bodies.last().expect("the function is closed"));
         let is_output = |value: Val| {
-            let op = llvm.known(llvm.operands(value)[1]).and_then(Dx::from_code);
-            matches!(op, Some(Dx::StoreVertexOutput | Dx::StorePrimitiveOutput | Dx::EmitIndices))
+            matches!(Dx::of_call(llvm, value), Some(Dx::StoreVertexOutput | Dx::StorePrimitiveOutput | Dx::EmitIndices))
         };
         let mut is_early = vec![false; body.nodes.len()];
         let (&first, rest) = llvm.schedule(body).split_first().expect("a function has a block");
@@ -160,7 +159,7 @@ impl Selector<'_> {
                     self.sink.error(
                         "mesh-control-flow",
                         span,
-                        format!("a {} shader must call {name}", self.entry.stage.name()),
+                        format!("a {} shader must call {name}", self.entry().stage.name()),
                     );
                     return;
                 }
@@ -183,7 +182,7 @@ impl Selector<'_> {
     /// Before the operation existed, a helper was a pixel without coverage, or one that had been discarded.
     pub(super) fn prepare_helper_flag(&mut self) {
         let asks = |(inst, &live): (&Inst, &u8)| live != 0 && inst.op == Op::BuiltIn(BuiltIn::IsHelperLane);
-        if self.stage() == Stage::Pixel
+        if self.stage() == Some(Stage::Pixel)
             && self.model.minor < HELPER_MODEL
             && self.ir.insts.iter().zip(&self.ir.live).any(asks)
         {
@@ -201,7 +200,10 @@ impl Selector<'_> {
                 let word = self.emit(Effect::Read, Kind::Load, Ty::I32, 0, &[flag]);
                 self.convert(word, Scalar::U32, Scalar::Bool)
             }
-            None if self.model.minor < HELPER_MODEL => self.llvm.bool(false),
+            // Only pixel shaders had helpers before that model, and only quads have them since.
+            None if self.stage().is_some_and(|stage| self.model.minor < HELPER_MODEL || !has_quads(stage)) => {
+                self.llvm.bool(false)
+            }
             None => self.call(Dx::IsHelperLane, Ty::I1, &[]),
         })
     }
@@ -221,7 +223,7 @@ impl Selector<'_> {
             GroupIndex => (Dx::FlattenedThreadIdInGroup, 1),
             OutputControlPointID => (Dx::OutputControlPointID, 1),
             GSInstanceID => (Dx::GSInstanceID, 1),
-            PrimitiveID if self.stage() != Stage::Pixel => (Dx::PrimitiveID, 1),
+            PrimitiveID if self.stage() != Some(Stage::Pixel) => (Dx::PrimitiveID, 1),
             SampleIndex => (Dx::SampleIndex, 1),
             Coverage => (Dx::Coverage, 1),
             InnerCoverage => (Dx::InnerCoverage, 1),
@@ -229,7 +231,7 @@ impl Selector<'_> {
             StartVertexLocation => (Dx::StartVertexLocation, 1),
             StartInstanceLocation => (Dx::StartInstanceLocation, 1),
             DomainLocation => {
-                (Dx::DomainLocation, 2 + u32::from(self.entry.attributes.domain == Some(Domain::Triangle)))
+                (Dx::DomainLocation, 2 + u32::from(self.entry().attributes.domain == Some(Domain::Triangle)))
             }
             // A primitive that reaches a pixel shader was not culled.
             CullPrimitive => (Dx::PrimitiveID, 0),
@@ -274,4 +276,8 @@ impl Selector<'_> {
         self.tables.accesses.push(Access { value, kind, position, row: known, column, is_write });
         Some(value)
     }
+}
+
+fn has_quads(stage: Stage) -> bool {
+    stage == Stage::Pixel || stage.has_thread_groups()
 }

@@ -199,8 +199,7 @@ impl Selector<'_> {
             let mut features = Features::empty();
             features.set(Features::TYPED_ATOMIC64, root.op == Op::TexelAddress);
             match self.ir[root.args[0]].op {
-                // The validator does not trace a library's handle back to an array.
-                Op::Handle(resource) if !(self.model.is_library && self.ir[root.args[0]].args[0].is_some()) => {
+                Op::Handle(resource) if !self.is_library_element(root.args[0]) => {
                     self.resources.usage_mut(resource).has_atomic64 = true;
                 }
                 _ => features |= Features::HEAP_ATOMIC64,

@@ -4,6 +4,7 @@ mod arithmetic;
 mod buffer;
 mod call;
 mod control;
+mod function;
 mod handle;
 mod interface;
 mod math;
@@ -17,14 +18,16 @@ pub use math::lacks;
 use prismc_abi::{Declarations, Scalar, Stage, TypeId, arithmetic::convert};
 use prismc_base::{Diagnostics, Span};
 use prismc_container::{SignatureKind, Signatures};
-use prismc_ir::{EntryPoint, Flags, Function, Inst, Op, Value};
+use prismc_ir::{EntryPoint, Flags, Function, Inst, Op, Value, VariableId};
+use rustc_hash::FxHashSet;
 
 use crate::Input;
 use crate::codes::{computed, llvm_type};
 use crate::features::Features;
-use crate::llvm::{self, Text, Ty, Val};
+use crate::llvm::{self, Ty, Val};
 use crate::program::Model;
 use crate::resources::Resources;
+use crate::routine::Routine;
 
 /// What selection keeps from one function of a module to the next, and its buffers.
 #[derive(Default)]
@@ -35,7 +38,7 @@ pub struct Tables {
     /// By node, if debug information is wanted.
     pub spans: Vec<Span>,
     /// The group-shared arrays, with their bytes.
-    pub shared: Vec<(Val, u32)>,
+    shared: Vec<(Val, u32)>,
     /// The scalars of each IR value; for a matrix, its position in `matrices`.
     values: Vec<Lanes>,
     constants: Vec<Lanes>,
@@ -46,6 +49,8 @@ pub struct Tables {
     handles: handle::Handles,
     /// The call that made each sparse read.
     sparse: Vec<(Value, Val)>,
+    /// Those of a library's functions.
+    symbols: FxHashSet<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +58,7 @@ pub struct Fact {
     pub value: Val,
     pub features: Features,
     pub model: u8,
+    pub stages: u16,
 }
 
 /// A read or a write of a signature element.
@@ -69,7 +75,7 @@ pub struct Access {
 
 pub struct Selector<'a> {
     pub input: Input<'a>,
-    pub entry: &'a EntryPoint,
+    pub routine: Routine<'a>,
     pub signatures: &'a Signatures,
     pub ir: &'a Function,
     pub llvm: &'a mut llvm::Module,
@@ -94,6 +100,8 @@ pub struct State {
     /// Where a pixel shader below model 6.6 notes whether it is a helper.
     helper_flag: Option<Val>,
     mesh: interface::MeshState,
+    /// An export's result, if that is returned as a value, and an undefined one of its type.
+    result: Option<(VariableId, Val)>,
 }
 
 /// Lanes that are dead hold zero, and those past the type's nothing.
@@ -106,18 +114,25 @@ impl Tables {
     pub fn clear(&mut self) {
         self.facts.clear();
         self.spans.clear();
+        self.shared.clear();
+        self.symbols.clear();
         self.calls.clear();
         self.variables.clear();
     }
 
-    pub fn begin_entry(&mut self) {
-        self.accesses.clear();
-        self.shared.clear();
+    /// The struct of each payload that has been used.
+    pub fn structs(&self) -> &[(TypeId, Ty)] {
+        &self.variables.structs
+    }
+
+    /// Of the whole module so far, which is what the validator limits.
+    pub fn shared_bytes(&self, llvm: &llvm::Module) -> u32 {
+        self.shared.iter().filter(|&&(global, _)| llvm[global].is_live()).map(|it| it.1).fold(0, u32::saturating_add)
     }
 }
 
 impl<'a> Selector<'a> {
-    pub fn function(mut self, name: Text) {
+    pub fn function(mut self) {
         let ir = self.ir;
         self.tables.values.resize(ir.insts.len(), NO_LANES);
         self.tables.constants.clear();
@@ -126,7 +141,7 @@ impl<'a> Selector<'a> {
         self.tables.sparse.clear();
         self.tables.handles.clear();
         self.tables.calls.begin_function();
-        self.begin(name);
+        self.begin();
         while let Some(&live) = ir.live.get(self.state.at) {
             if live != 0 {
                 let at = self.state.at;
@@ -306,12 +321,17 @@ impl<'a> Selector<'a> {
         self.input.declarations
     }
 
-    fn stage(&self) -> Stage {
-        self.entry.stage
+    fn entry(&self) -> &'a EntryPoint {
+        self.routine.entry().expect("an export has no stage interface")
+    }
+
+    /// An export may be called from any stage.
+    fn stage(&self) -> Option<Stage> {
+        self.routine.entry().map(|entry| entry.stage)
     }
 
     fn span(&self) -> Span {
-        self.ir.spans.get(self.state.at).copied().filter(|span| !span.is_none()).unwrap_or(self.entry.span)
+        self.ir.spans.get(self.state.at).copied().filter(|span| !span.is_none()).unwrap_or(self.routine.span)
     }
 
     #[cold]

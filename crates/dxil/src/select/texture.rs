@@ -4,6 +4,7 @@ use prismc_abi::{ObjectKind, Scalar, TypeId, arithmetic};
 use prismc_ir::{Flags, Inst, Op, SampleOperand, Sampling, Value};
 use smallvec::SmallVec;
 
+use super::handle::ANNOTATED_MODEL;
 use super::{Lanes, Selector, one};
 use crate::codes::{self, in_memory, llvm_type};
 use crate::features::Features;
@@ -48,11 +49,8 @@ impl Selector<'_> {
         if clamp.is_some_and(|clamp| self.llvm[clamp].kind != Kind::Undefined && self.llvm.known(clamp) != Some(0)) {
             self.uses(read, Features::TILED_RESOURCES);
         }
-        if !is_gather && !offsets.iter().all(|&offset| self.llvm[offset].kind.is_constant()) {
-            self.needs(
-                read,
-                Needs::model("a texel offset that is no constant", 7).with(Features::ADVANCED_TEXTURE_OPS),
-            );
+        if !is_gather {
+            self.check_offsets(read, &offsets);
         }
         if !is_gather && !codes::texel(self.declarations().types, self.object(texture)).0.is_float() {
             self.check(Needs::model("sampling a texture of integers", if compare.is_some() { u8::MAX } else { 7 }));
@@ -83,9 +81,12 @@ impl Selector<'_> {
             let level =
                 if level.is_none() && object.kind.is_multisampled() { self.llvm.i32(0) } else { self.index(level) };
             let [u, v, w, _] = self.padded(offset, Scalar::I32);
-            self.call_as(effect, Dx::TextureLoad, overload, &[handle, level, x, y, z, u, v, w])
+            let read = self.call_as(effect, Dx::TextureLoad, overload, &[handle, level, x, y, z, u, v, w]);
+            self.check_offsets(read, &[u, v, w]);
+            read
         };
-        if object.is_writable() && codes::texel(self.declarations().types, object).1 > 1 {
+        let is_traced = !(self.is_library_element(texture) && self.model.minor < ANNOTATED_MODEL);
+        if is_traced && object.is_writable() && codes::texel(self.declarations().types, object).1 > 1 {
             self.uses(read, Features::WIDE_TYPED_LOADS);
         }
         self.texel(read, inst, live)
@@ -158,6 +159,15 @@ impl Selector<'_> {
         match inst.op {
             Op::MipCount | Op::SampleCount => one(self.field(answer, COUNT)),
             _ => self.each_lane(inst.ty, live, |this, lane| this.field(answer, lane)),
+        }
+    }
+
+    fn check_offsets(&mut self, read: Val, offsets: &[Val]) {
+        if !offsets.iter().all(|&offset| self.llvm[offset].kind.is_constant()) {
+            self.needs(
+                read,
+                Needs::model("a texel offset that is no constant", 7).with(Features::ADVANCED_TEXTURE_OPS),
+            );
         }
     }
 

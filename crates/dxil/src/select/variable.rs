@@ -15,13 +15,16 @@ use crate::codes::{in_memory, llvm_type};
 use crate::features::Features;
 use crate::llvm::{AddressSpace, Effect, Kind, Storage, Text, Ty, Type, Val};
 use crate::operation::{Dx, GROUPS, Needs};
+use crate::routine::is_value;
 
 #[derive(Default)]
 pub struct Variables {
     /// A number for each member of each part. The variables are the first parts, so these start after them.
     parts: FxHashMap<(u32, u32), u32>,
     pointers: FxHashMap<u32, Val>,
-    payload_types: FxHashMap<TypeId, Ty>,
+    /// The structs that are kept whole, in order of first use, and an index of them.
+    pub structs: Vec<(TypeId, Ty)>,
+    whole_types: FxHashMap<TypeId, Ty>,
     /// The variables that have a vector or a matrix indexed by something unknown. Found when first needed.
     indexed: FxHashSet<VariableId>,
     is_surveyed: bool,
@@ -41,31 +44,25 @@ impl Variables {
     pub fn clear(&mut self) {
         self.parts.clear();
         self.pointers.clear();
-        self.payload_types.clear();
+        self.structs.clear();
+        self.whole_types.clear();
         self.names = 0;
+    }
+
+    pub fn begin_function(&mut self, arguments: impl Iterator<Item = (VariableId, Val)>) {
+        self.is_surveyed = false;
+        self.pointers.extend(arguments.map(|(id, argument)| (id.0, argument)));
     }
 }
 
 impl Selector<'_> {
-    pub(super) fn parameter_types(&mut self) -> SmallVec<[Ty; 2]> {
-        let parameters = self.entry.parameters.iter().filter(|_| self.entry.stage.is_ray_tracing());
-        let types = parameters.map(|&parameter| {
-            let ty = self.payload_type(self.input.module.variables[parameter].ty);
-            self.llvm.pointer_type(ty, AddressSpace::Default)
-        });
-        types.collect()
-    }
-
-    /// The arguments of a function are the nodes that follow it.
-    pub(super) fn bind_parameters(&mut self, function: Val) {
-        self.tables.variables.is_surveyed = false;
-        if self.stage().is_ray_tracing() {
-            let arguments = (function.0 + 1..).map(Val);
-            self.tables.variables.pointers.extend(self.entry.parameters.iter().map(|it| it.0).zip(arguments));
-        }
-    }
-
     pub(super) fn load_variable(&mut self, id: VariableId, path: &Path, ty: TypeId, live: u8, is_fixed: bool) -> Lanes {
+        if self.input.module.variables[id].space == Space::Parameter
+            && let Some(&argument) = self.tables.variables.pointers.get(&id.0)
+            && !matches!(self.llvm.type_of(self.llvm[argument].ty), Type::Pointer(..))
+        {
+            return self.argument(argument, ty, live);
+        }
         let (place, stored) = (self.place(id, path), in_memory(ty.scalar()));
         let effect = if is_fixed { Effect::Pure } else { Effect::Read };
         self.each_component(ty, live, |this, row, column| {
@@ -78,6 +75,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn store_variable(&mut self, id: VariableId, path: &Path, value: Value) {
+        if self.set_result(id, value) {
+            return;
+        }
         let (place, stored) = (self.place(id, path), in_memory(self.ir.ty(value).scalar()));
         self.each_stored(value, stored, |this, component, row, column| {
             if let Some(pointer) = this.pointer(id, &place, [row, column], stored) {
@@ -200,7 +200,7 @@ impl Selector<'_> {
                 indices.extend(within.map(|(variable, constant)| self.plus(variable, constant.wrapping_add(own))));
                 let payload = self.payload_pointer(id);
                 self.is_within(self.llvm.element_type(self.llvm[payload].ty), &indices).then_some(())?;
-                self.address(payload, &indices, llvm_type(stored))
+                if indices.is_empty() { payload } else { self.address(payload, &indices, llvm_type(stored)) }
             }
         };
         Some(pointer)
@@ -252,7 +252,8 @@ impl Selector<'_> {
     fn group_shared(&mut self, id: VariableId, ty: Ty, bytes: u32) -> Val {
         let name = self.unique_name(self.declarations().symbols.text(self.input.module.variables[id].name));
         let global = self.llvm.variable(name, ty, Storage::GroupShared, None);
-        self.needs(global, Needs::new("`groupshared` memory", 0, GROUPS).with(Features::GROUP));
+        self.check(Needs::new("`groupshared` memory", 0, GROUPS));
+        self.uses(global, Features::GROUP);
         self.tables.shared.push((global, bytes));
         global
     }
@@ -275,9 +276,12 @@ impl Selector<'_> {
             return pointer;
         }
         let variable = &self.input.module.variables.items[id.index()];
-        let ty = self.payload_type(variable.ty);
+        if is_value(self.declarations(), variable.ty) {
+            self.error("unsupported-by-target", "a payload must be a struct");
+        }
+        let ty = self.memory_type(variable.ty);
         let pointer = match (variable.space, self.stage()) {
-            (Space::MeshPayload, Stage::Mesh) => self.in_prologue(|this| this.call(Dx::GetMeshPayload, ty, &[])),
+            (Space::MeshPayload, Some(Stage::Mesh)) => self.in_prologue(|this| this.call(Dx::GetMeshPayload, ty, &[])),
             (Space::MeshPayload | Space::GroupShared, _) => {
                 let layout = self.resources.layouts.of(self.declarations().types, variable.ty, Rule::D3dStructured);
                 self.group_shared(id, ty, layout.size)
@@ -288,40 +292,35 @@ impl Selector<'_> {
         pointer
     }
 
-    fn payload_type(&mut self, ty: TypeId) -> Ty {
-        if self.declarations().types.fields(ty).is_empty() && ty.is_numeric() {
-            self.error("unsupported-by-target", "a payload must be a struct");
-        }
-        self.member_type(ty)
-    }
-
     /// Only a library may have vector types, and DXC's ray payloads do.
-    fn member_type(&mut self, ty: TypeId) -> Ty {
+    pub(super) fn memory_type(&mut self, ty: TypeId) -> Ty {
         let (types, symbols) = (self.declarations().types, self.declarations().symbols);
         if let Some(numeric) = types.underlying(ty) {
             let scalar = llvm_type(in_memory(numeric.scalar));
             return match numeric.shape.components() {
                 1 => scalar,
-                lanes if self.stage().is_ray_tracing() && !ty.is_matrix() => self.llvm.vector_type(scalar, lanes),
+                lanes if self.model.is_library && !ty.is_matrix() => self.llvm.vector_type(scalar, lanes),
                 count => self.llvm.array_type(scalar, count),
             };
         }
-        if let Some(&known) = self.tables.variables.payload_types.get(&ty) {
+        if let Some(&known) = self.tables.variables.whole_types.get(&ty) {
             return known;
         }
         let made = match types.get(ty) {
             prismc_abi::Type::Array { element, length } if takes_space(types, ty) => {
-                let element = self.member_type(element);
+                let element = self.memory_type(element);
                 self.llvm.array_type(element, length)
             }
             prismc_abi::Type::Struct(id) => {
-                let fields: SmallVec<[Ty; 16]> = types.fields(ty).iter().map(|it| self.member_type(it.ty)).collect();
-                let name = self.llvm.text(&["struct.", symbols.text(types.structs[id].name)]);
-                self.llvm.struct_type(Some(name), &fields)
+                let fields: SmallVec<[Ty; 16]> = types.fields(ty).iter().map(|it| self.memory_type(it.ty)).collect();
+                let name = self.llvm.text(&["struct.", symbols.text(types.structs[id].qualified_name)]);
+                let made = self.llvm.struct_type(Some(name), &fields);
+                self.tables.variables.structs.push((ty, made));
+                made
             }
             _ => self.llvm.struct_type(None, &[]),
         };
-        self.tables.variables.payload_types.insert(ty, made);
+        self.tables.variables.whole_types.insert(ty, made);
         made
     }
 }

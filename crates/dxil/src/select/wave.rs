@@ -1,7 +1,7 @@
 //! Wave and quad operations, and barriers.
 
-use prismc_abi::Scalar;
 use prismc_abi::arithmetic::BinaryOp;
+use prismc_abi::{Scalar, Stage};
 use prismc_ir::{Barrier, Inst, Reduction, Wave};
 
 use super::{Lanes, NO_LANES, Selector, one};
@@ -70,7 +70,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn barrier(&mut self, barrier: Barrier) -> Lanes {
-        let has_group = self.stage().has_thread_groups();
+        let has_group = self.stage().is_none_or(Stage::has_thread_groups);
         let fences_device =
             barrier.contains(Barrier::DEVICE) || (barrier.contains(Barrier::GROUP_RESOURCES) && !has_group);
         let mut mode = match fences_device {
