@@ -1,0 +1,80 @@
+//! Asset paths, and the folders that they start from.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use crate::{Error, FileSource, Result};
+
+pub const MAX_FILE_BYTES: u64 = 1 << 32;
+
+/// Folders on disk, such as the game's and then the engine's. The first that has a path supplies it.
+#[derive(Clone, Debug)]
+pub struct Roots(pub Vec<PathBuf>);
+
+impl Roots {
+    /// The root of a shipped game, whatever its working directory is.
+    pub fn beside_executable() -> io::Result<Self> {
+        Ok(Self(std::env::current_exe()?.parent().into_iter().map(PathBuf::from).collect()))
+    }
+}
+
+impl FileSource for Roots {
+    fn read(&self, path: &str, bytes: &mut Vec<u8>) -> io::Result<()> {
+        let found = self.0.iter().map(|root| root.join(path)).find(|candidate| candidate.is_file());
+        let mut file = File::open(found.ok_or(io::ErrorKind::NotFound)?)?;
+        if file.metadata()?.len() > MAX_FILE_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        file.read_to_end(bytes).map(drop)
+    }
+}
+
+/// The root-relative path that `reference` names when it starts at `folder`. `\` counts as `/`.
+pub fn resolve(folder: &str, reference: &str) -> Result<String> {
+    let refuse = |cause| Err(error!(Refused, "{cause}").at(reference));
+    let path = reference.replace('\\', "/");
+    if path.contains("://") || path.starts_with("//") {
+        return refuse("network addresses are refused");
+    }
+    let is_drive = |part: &str| matches!(part.as_bytes(), [_, b':', ..]);
+    if path.starts_with('/') || path.split('/').any(is_drive) {
+        return refuse("an absolute path is outside the asset roots");
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.pop().is_none() => return refuse("the path leads outside the asset roots"),
+            ".." => {}
+            name => parts.push(name),
+        }
+    }
+    Ok(parts.join("/"))
+}
+
+/// What follows the file name's last dot, in lower case.
+pub fn extension(path: &str) -> String {
+    name(path).rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
+}
+
+/// The file name without its extension.
+pub fn stem(path: &str) -> &str {
+    name(path).rsplit_once('.').map_or(name(path), |(stem, _)| stem)
+}
+
+pub fn name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub(crate) fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(crate) fn unreadable(path: &str, cause: &io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::NotFound => error!(Missing, "no such file"),
+        _ => error!(Unreadable, "{cause}"),
+    }
+    .at(path)
+}
