@@ -10,7 +10,6 @@ import argparse
 import json
 import re
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
@@ -47,42 +46,33 @@ def gpudiff(folder: Path, *flags: str) -> dict[str, Any]:
     return next(reports, {"verdict": "error", "reason": output.strip()})
 
 
-def compare(folder: Path) -> dict[str, Any]:
-    return gpudiff(folder, *(["--witness", "witness"] if (folder / "witness").exists() else []))
-
-
 def measure(options: argparse.Namespace) -> None:
-    folders = sorted(options.folder.iterdir())
-    controls = [folder for folder in folders if folder.name.startswith(CONTROL)]
-    shaders = [folder for folder in folders if folder not in controls]
-    with ThreadPoolExecutor(options.processes) as pool:
-        verdicts = dict(zip(shaders, pool.map(compare, shaders), strict=True))
-    for folder, report in verdicts.items():
-        if report["verdict"] != "same":
-            print(folder.name, json.dumps(report), flush=True)
-    tally = Counter(report["verdict"] for report in verdicts.values())
-    print(dict(tally), flush=True)
-
-    # Only a shader that is seen to compute something is worth timing.
-    agreeing = [folder for folder in shaders if verdicts[folder]["verdict"] == "same"]
+    tally: Counter[str] = Counter()
     timed = []
-    for folder in controls + agreeing[:: max(1, len(agreeing) // options.timed)]:
-        report = gpudiff(folder, "--time", "--seeds", "3")
+    for folder in sorted(options.folder.iterdir()):
+        is_control = folder.name.startswith(CONTROL)
+        if not is_control:
+            report = gpudiff(folder, *(["--witness", "witness"] if (folder / "witness").exists() else []))
+            tally[report["verdict"]] += 1
+        # Only a shader that is seen to compute something is worth timing.
+        if is_control or report["verdict"] == "same":
+            report = gpudiff(folder, "--time", "--seeds", "3")
         if report["verdict"] != "timed":
             print(folder.name, json.dumps(report), flush=True)
             continue
-        time, creation = report["run"], report["creation"]["ratio"]
-        print(
-            f"{time['ratio']:.3f}x of {time['reference_ns'] / 1e3:7.0f} us, creation {creation:.2f}x",
-            folder.name,
-            flush=True,
+        ratio, micros, creation = (
+            report["run"]["ratio"],
+            report["run"]["reference_ns"] / 1e3,
+            report["creation"]["ratio"],
         )
-        if folder not in controls:
-            timed.append((time["ratio"], creation))
+        print(f"{ratio:.3f}x of {micros:7.0f} us, creation {creation:.2f}x  {folder.name}", flush=True)
+        if not is_control:
+            timed.append((ratio, creation))
+    print(dict(tally))
     times, creations = zip(*timed, strict=True)
     print(f"{len(timed)} shaders: {geometric_mean(times):.3f}x the time, at worst {max(times):.3f}x;", end=" ")
     print(f"{geometric_mean(creations):.2f}x the time to create the pipeline")
-    raise SystemExit(tally["same"] + tally["inconclusive"] < len(shaders))
+    raise SystemExit(tally["same"] + tally["inconclusive"] < tally.total())
 
 
 def main() -> None:
@@ -93,8 +83,6 @@ def main() -> None:
     packing.set_defaults(action=pack)
     running = commands.add_parser("run")
     running.add_argument("folder", type=Path)
-    running.add_argument("--timed", type=int, default=60, help="time about this many of the shaders")
-    running.add_argument("--processes", type=int, default=8, help="for comparing; timing uses one")
     running.set_defaults(action=measure)
     options = parser.parse_args()
     options.action(options)
