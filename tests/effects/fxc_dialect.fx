@@ -17,7 +17,7 @@ float4 Place(float4 position : POSITION) : SV_Position { return position; }
 
 float4 Obey() : SV_Target {
     int i = 7;
-    for (int i = 0; i < 3; i++) {}
+    [loop(3)] for (int i = 0; i < 3; i++) {}
     float cube = pow(Negative, 3);
     Negative += 1;
     return float4(i, cube, Negative, JOIN(ONE, 2));

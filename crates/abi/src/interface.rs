@@ -26,6 +26,8 @@ pub struct Element {
     pub ty: TypeId,
     /// The number of vertices, control points or primitives that each have this element; 0 if it stands alone.
     pub vertices: u32,
+    /// Whether it is the first member of a struct, which matters to FXC's packing.
+    pub starts_struct: bool,
     /// The geometry shader stream.
     pub stream: u8,
     /// As written, or inherited from an enclosing struct. Integers are not yet made flat.

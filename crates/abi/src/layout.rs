@@ -46,6 +46,8 @@ pub struct Strides {
 /// Lays out each struct once for each rule. Call [`reset`](Self::reset) or [`clear`](Self::clear) between jobs.
 #[derive(Clone, Debug, Default)]
 pub struct Layouts {
+    /// Keeps minimum-precision members in rows of their own within structs too, as FXC does and DXC does not.
+    pub follows_fxc: bool,
     /// By rule and struct: one more than its position in `placed`, or 0.
     known: [Vec<u32>; Rule::COUNT],
     /// Each with the start of its fields in `offsets`.
@@ -242,7 +244,8 @@ impl Layouts {
                 cursor = cursor.max(offset.saturating_add(self.of(types, field.ty, rule).size));
             }
         }
-        let separates_precisions = rule == Rule::D3dConstant && block.contains(ResourceFlags::BLOCK);
+        let separates_precisions =
+            rule == Rule::D3dConstant && (self.follows_fxc || block.contains(ResourceFlags::BLOCK));
         let (mut end, mut align, mut row_is_minimal) = (0, 1, false);
         for (index, field) in fields.iter().enumerate() {
             let layout = self.of(types, field.ty, rule);

@@ -70,6 +70,7 @@ impl Program {
     pub fn build(&mut self, input: Input, entry: &EntryPoint, sink: &mut Diagnostics) -> Option<()> {
         let (declarations, model) = (input.declarations, input.model);
         self.layouts.reset(declarations);
+        self.layouts.follows_fxc = true;
         self.signatures.build(entry, declarations, Format::Dxbc, sink);
         self.resources.assign(entry, declarations, &mut self.layouts, model, sink);
         self.check(entry, model, sink);
@@ -223,7 +224,8 @@ impl Program {
             ),
             (
                 Features::ARRAY_INDEX_AT_EVERY_STAGE,
-                matches!(entry.stage, Stage::Vertex | Stage::Domain) && has(Side::Output, &array_indices),
+                entry.stage != Stage::Pixel && has(Side::Input, &array_indices)
+                    || entry.stage != Stage::Geometry && has(Side::Output, &array_indices),
             ),
         ];
         features.into_iter().filter(|&(_, is_needed)| is_needed).map(|(feature, _)| feature).collect()

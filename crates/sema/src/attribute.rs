@@ -216,7 +216,10 @@ impl Parser<'_> {
             b"raypayload" => A::RayPayload,
             _ => return self.hlsl_attribute_with_arguments(name, call),
         };
-        self.integers::<0>(call, 0)?;
+        // FXC passes over the arguments of a hint, as in `[loop(8)]`.
+        if !self.options.fxc {
+            self.integers::<0>(call, 0)?;
+        }
         Ok(Some(plain))
     }
 

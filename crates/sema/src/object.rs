@@ -1,11 +1,12 @@
 //! The built-in type constructors: `vector<T, N>`, `matrix<T, R, C>` and the objects.
 
-use prismc_abi::{Access, Object, ObjectKind, Scalar, Shape, Type, TypeId};
-use prismc_base::{Span, TokenKind as T};
+use prismc_abi::{Access, Object, ObjectKind, Orientation, Scalar, Shape, Type, TypeId};
+use prismc_base::{Span, TokenKind as T, kw};
 
 use crate::measure::Holds;
 use crate::parser::{Parsed, Parser};
 use crate::template::{Argument, Arguments};
+use crate::words::Word;
 
 const FLOAT4: TypeId = TypeId::of_lanes(Scalar::F32, 4);
 const MAX_CONTROL_POINTS: u32 = 32;
@@ -52,8 +53,14 @@ impl Parser<'_> {
                 (element, 0)
             }
             _ if kind.is_structured() || kind.is_stream() => {
+                let first = self.peek(1).symbol;
                 let arguments = self.optional_arguments(1, span)?;
-                (self.stored_element(&arguments, span)?, 0)
+                let element = self.stored_element(&arguments, span)?;
+                // In FXC neither `/Zpr` nor a pragma reaches a matrix that is spelt out here.
+                let is_fixed = self.options.fxc
+                    && element.is_matrix()
+                    && (first == kw::MATRIX || matches!(self.word(first), Word::Numeric(..)));
+                (if is_fixed { element.oriented(Orientation::ColumnMajor) } else { element }, 0)
             }
             _ => {
                 let has_samples = matches!(kind, Texture2DMS | Texture2DMSArray);

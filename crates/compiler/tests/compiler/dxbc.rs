@@ -90,11 +90,33 @@ fn uniform_parameters_have_a_buffer_and_defaults_are_listed() {
 
 /// Rule 45.
 #[test]
-fn an_element_joins_the_emptiest_register_that_suits_it() {
+fn an_element_takes_the_leftmost_place_that_suits_it() {
     let text = "float4 main(float3 a : A, float2 b : B, float c : C, nointerpolation float d : D, float e[2] : E)
         : SV_Target { return c; }";
     let rows = ["A 0 xyz 0", "B 0 xy 1", "C 0 z 1", "D 0 x 2", "E 0 x 3", "E 1 x 4"];
     assert_lists(text, Stage::Pixel, (5, 0), &rows);
+    let text =
+        "struct Inner { float2 c : C; }; float4 main(float2x2 a : A, float1x2 b : B, Inner inner, float d[1] : D)
+        : SV_Target { return 0; }";
+    assert_lists(text, Stage::Pixel, (5, 0), &["B 0 z 0", "B 1 z 1", "C 0 xy 2", "D 0 x 3"]);
+}
+
+#[test]
+fn a_matrix_output_has_the_orientation_of_its_declaration() {
+    let text = "row_major float2x3 stored; float2x3 main() : M { return stored; }";
+    assert_lists(text, Stage::Vertex, (5, 0), &["M 2 xy 2", "mov o2.y, cb0[1].z"]);
+    let language = Language { row_major: true, ..Language::FXC };
+    let shader =
+        compile(text, &Options { target: Target::Dxbc, stage: Some(Stage::Vertex), language, ..Options::default() });
+    assert!(listing(&shader.unwrap().bytes).unwrap().contains("mov o1.xyz, cb0[1].xyzx"));
+}
+
+#[test]
+fn layouts_keep_the_quirks_of_fxc() {
+    let text = "#pragma pack_matrix(row_major)\n typedef float2x2 Rows; StructuredBuffer<float2x2> spelt;
+        StructuredBuffer<Rows> named; struct Mixed { float wide; min16float narrow; } mixed;
+        float3 main() : SV_Target { return float3(spelt[0][0][1], named[0][0][1], mixed.narrow); }";
+    assert_lists(text, Stage::Pixel, (5, 0), &["l(0), l(8), t0.x", "l(0), l(4), t1.x", "o0.z, cb0[1].x"]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! FXC's packing, which is prefix-stable too: an element joins the emptiest register that suits it, and an array always
-//! takes new ones.
+//! FXC's packing, which is prefix-stable too: an element takes the leftmost place that suits it in the registers so
+//! far, but an array and the first member of a struct always take new ones.
 
 use prismc_abi::{Stage, SystemValue};
 use smallvec::SmallVec;
@@ -14,7 +14,7 @@ pub(super) struct Packer {
 
 #[derive(Clone, Copy)]
 struct Register {
-    columns: u8,
+    mask: u8,
     /// `None` for generated values that are not interpolated at all: they join nothing else.
     mode: Option<InterpolationMode>,
     /// That of its last element.
@@ -27,16 +27,27 @@ impl Packer {
         let is_apart = class == Class::Generated
             && (stage == Stage::Geometry || element.system_value != Some(SystemValue::PrimitiveID));
         let mode = (!is_apart).then_some(element.interpolation);
-        let new = Register { columns: element.columns, mode, class, has_factor: class == Class::TessFactor };
-        let candidates = self.registers.iter_mut().enumerate().filter(|(_, old)| element.rows == 1 && old.admits(new));
-        if let Some((row, old)) = candidates.min_by_key(|(_, old)| old.columns) {
-            let place = Place { row: row as u8, column: old.columns };
-            *old = Register { columns: old.columns + new.columns, has_factor: old.has_factor || new.has_factor, ..new };
-            return Some(place);
+        let new = Register { mask: (1 << element.columns) - 1, mode, class, has_factor: class == Class::TessFactor };
+        let rows = element.rows as usize;
+        let free_column = |window: &[Register]| {
+            let taken = window.iter().try_fold(0, |taken, old| old.admits(new).then_some(taken | old.mask))?;
+            (0..=4 - element.columns).find(|column| new.mask << column & taken == 0)
+        };
+        let windows = self.registers.windows(rows).enumerate().filter(|_| !element.starts_register);
+        let places = windows.filter_map(|(row, window)| Some((free_column(window)?, row)));
+        if let Some((column, row)) = places.min() {
+            for old in &mut self.registers[row..][..rows] {
+                *old = Register {
+                    mask: old.mask | new.mask << column,
+                    has_factor: old.has_factor || new.has_factor,
+                    ..new
+                };
+            }
+            return Some(Place { row: row as u8, column });
         }
         let row = self.registers.len();
-        (row as u32 + element.rows <= MAX_ROWS).then(|| {
-            self.registers.resize(row + element.rows as usize, new);
+        (row + rows <= MAX_ROWS as usize).then(|| {
+            self.registers.resize(row + rows, new);
             Place { row: row as u8, column: 0 }
         })
     }
@@ -49,6 +60,6 @@ impl Register {
             (Class::ClipCull, _) | (_, Class::ClipCull) | (Class::System | Class::Generated, Class::Arbitrary) => false,
             _ => !(self.has_factor && new.has_factor),
         };
-        follows && self.columns + new.columns <= 4 && (self.mode.is_none() || self.mode == new.mode)
+        follows && (self.mode.is_none() || self.mode == new.mode)
     }
 }

@@ -39,6 +39,8 @@ pub struct SignatureElement {
     pub columns: u8,
     pub stream: u8,
     pub interpolation: InterpolationMode,
+    /// An array, or the first member of a struct.
+    starts_register: bool,
     /// `None` for a value with a register of its own, such as depth.
     pub place: Option<Place>,
     /// The columns that are read or written, counted from the element's first: four bits for each row.
@@ -210,6 +212,7 @@ impl SignatureElement {
             columns,
             stream: element.stream,
             interpolation: InterpolationMode::of(element, scalar, stage),
+            starts_register: element.starts_struct || ty != element.ty,
             place: None,
             used: 0,
             indexed: 0,

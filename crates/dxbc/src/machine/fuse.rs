@@ -37,7 +37,10 @@ impl Fuser {
                 Opcode::Add | Opcode::Iadd => self.fuse_product(code, at),
                 Opcode::And | Opcode::Or | Opcode::Ishl if profile.has_model_5 => fuse_bit_field(code, at),
                 Opcode::Mov if node.flags.contains(Flags::SATURATE) => fuse_saturation(code, at),
-                Opcode::Mov if node.home.is_fixed() => self.note_store(code, at, &mut indexed_store),
+                Opcode::Mov if node.home.is_fixed() => {
+                    fold_negation(code, at);
+                    self.note_store(code, at, &mut indexed_store);
+                }
                 _ => {}
             }
         }
@@ -221,6 +224,21 @@ fn adds_no_move(code: &Code, phi: usize) -> bool {
     let next = |&node: &usize| Some(code.nodes[node].link).filter(|&link| link != NONE).map(|link| link as usize);
     let mut copies = std::iter::successors(next(&phi), next);
     copies.all(|copy| code.nodes[copy].args[0].plain_temp().is_none() || can_fold_copy(code, copy))
+}
+
+/// A move of `-(x * a + b)` or `-(x * a)`, with constants, lets the constants take the sign.
+fn fold_negation(code: &mut Code, at: usize) {
+    let source = code.nodes[at].args[0];
+    let Some(node) = code.definition(source.without_modifiers()).filter(|_| source.modifiers() == NEGATE) else {
+        return;
+    };
+    let is_scaled = matches!(node.opcode, Opcode::Mul | Opcode::Mad)
+        && node.args[1..].iter().all(|arg| !arg.is_some() || arg.is_immediate());
+    if is_scaled && node.uses == 1 && node.flags.is_empty() {
+        let constants = code.nodes[source.index()].args[1..].iter_mut().filter(|arg| arg.is_some());
+        constants.for_each(|arg| *arg = arg.negated());
+        code.nodes[at].args[0] = source.without_modifiers();
+    }
 }
 
 fn fuse_saturation(code: &mut Code, at: usize) {

@@ -7,7 +7,7 @@ use std::io::Write;
 use prismc_abi::layout::{Layouts, ROW_BYTES, Rule, takes_space};
 use prismc_abi::linkage::{classes, is_interface};
 use prismc_abi::{Declarations, Numeric, ObjectKind, RegisterClass, ResourceFlags, Scalar, ShaderModel, Shape};
-use prismc_abi::{Stage, Type, TypeId, arithmetic};
+use prismc_abi::{Stage, TypeId, arithmetic};
 use prismc_container::Bytes;
 use rustc_hash::FxHashMap;
 
@@ -353,11 +353,8 @@ impl Part<'_> {
     fn type_name(&mut self, ty: TypeId) -> u32 {
         let Declarations { types, symbols, .. } = self.declarations;
         let Some(numeric) = types.underlying(ty) else {
-            return self.text(if let Type::Struct(id) = types.get(ty) {
-                symbols.text(types.structs[id].name)
-            } else {
-                ""
-            });
+            let name = types.name(ty, symbols);
+            return self.text(if name.is_empty() { "<unnamed>" } else { &name });
         };
         let at = self.position();
         let digit = |number: u8| b'0' + number;

@@ -117,6 +117,7 @@ fn position_input(symbols: &mut Interner) -> Element {
         system_value: Some(SystemValue::Position),
         ty: TypeId::of_lanes(Scalar::F32, 4),
         vertices: 0,
+        starts_struct: false,
         stream: 0,
         interpolation: Interpolation::empty(),
         precise: false,

@@ -70,8 +70,7 @@ impl Lowerer<'_> {
     /// Writes a vertex to the outputs of a stream and emits it.
     pub fn append_vertex(&mut self, stream: u8, vertex: Place) {
         let (first, ty) = self.streams[stream as usize];
-        let vertex = self.convert(vertex, ty);
-        self.write_outputs(first, vertex);
+        self.write_outputs(first, ty, vertex);
         self.ir.effect(Op::Emit(stream), &[]);
     }
 
@@ -122,10 +121,11 @@ impl Lowerer<'_> {
         self.finish_function()
     }
 
-    /// Stores a value to the output elements that start at `first`.
-    fn write_outputs(&mut self, first: ElementId, value: Place) {
+    /// Stores a value to the output elements that start at `first`. Their type has the orientation that counts.
+    fn write_outputs(&mut self, first: ElementId, ty: TypeId, value: Place) {
+        let value = self.convert(value, ty);
         if self.types.underlying(self.types.innermost(value.ty).0).is_some() {
-            let (output, leaves) = (self.interface(first, value.ty, Value::NONE, false), self.read(value));
+            let (output, leaves) = (self.interface(first, ty, Value::NONE, false), self.read(value));
             // FXC leaves such an output alone, and programs count on a render target staying as it was.
             if !leaves.iter().all(|&leaf| self.ir.is_unset(leaf)) {
                 self.store(output, &leaves);
@@ -135,7 +135,7 @@ impl Lowerer<'_> {
         let mut next = first;
         for position in 0..self.part_count(value.ty) {
             let part = self.part(value, position);
-            self.write_outputs(next, part);
+            self.write_outputs(next, part.ty, part);
             next.0 += element_count(self.types, part.ty);
         }
     }

@@ -39,13 +39,12 @@ impl Lowerer<'_> {
 
     pub(super) fn write_results(&mut self, signature: &Signature, result: Place) {
         if let Some(first) = signature.result {
-            let result = self.convert(result, self.program.functions[signature.function].result);
-            self.write_outputs(first, result);
+            self.write_outputs(first, self.program.functions[signature.function].result, result);
         }
         for &(parameter, port) in &signature.ports {
             if let Port::Varying { output: Some(first), .. } = port {
                 let value = self.bindings[parameter.index()];
-                self.write_outputs(first, value);
+                self.write_outputs(first, self.program.variables[parameter].ty, value);
             }
         }
     }

@@ -346,7 +346,11 @@ impl Lowerer<'_> {
             for position in (0..count).flat_map(|_| 0..self.part_count(inner) as usize).collect::<SmallVec<[_; 16]>>() {
                 let field = &self.types.fields(inner)[position];
                 let (ty, qualifiers, span) = (field.ty, field.qualifiers, field.span);
+                let next = entry.elements.len();
                 self.flatten(entry, group, ty, &qualifiers, span, semantic);
+                if let Some(element) = entry.elements.items.get_mut(next) {
+                    element.starts_struct |= position == 0;
+                }
             }
             if let Some(location) = qualifiers.location {
                 self.locate_in_sequence(&mut entry.elements.items[first..], location);
@@ -378,6 +382,7 @@ fn element(group: Group, ty: TypeId, qualifiers: &Qualifiers, span: Span) -> Ele
         system_value: None,
         ty,
         vertices: group.vertices,
+        starts_struct: false,
         stream: group.stream,
         interpolation: group.interpolation,
         precise: group.precise,
