@@ -154,6 +154,17 @@ impl EntryPoint {
     }
 }
 
+impl Varying {
+    /// The semantic with its index, which is left out if the author left it out.
+    pub fn spelling(&self) -> String {
+        if self.has_index || self.index > 0 {
+            format!("{}{}", self.semantic, self.index)
+        } else {
+            self.semantic.clone()
+        }
+    }
+}
+
 impl Resource {
     /// A used resource at `(set, binding)` whose contents follow `rule`. `None` if it is no object.
     pub fn new(

@@ -80,6 +80,14 @@ pub struct VulkanBinding {
     pub set: Option<u32>,
 }
 
+impl RegisterClass {
+    pub const ALL: [Self; 4] = [Self::ConstantBuffer, Self::ShaderResource, Self::UnorderedAccess, Self::Sampler];
+
+    pub fn letter(self) -> char {
+        ['b', 't', 'u', 's'][self as usize]
+    }
+}
+
 impl Resource {
     pub fn new(name: Symbol, span: Span, ty: TypeId) -> Self {
         let flags = ResourceFlags::empty();

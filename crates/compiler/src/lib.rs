@@ -31,7 +31,8 @@ mod warnings;
 use std::fmt;
 
 pub use prismc_abi::{
-    Access, Numeric, ObjectKind, RegisterClass, Scalar, ShaderModel, Side, Stage, SystemValue, reflection,
+    Access, Numeric, ObjectKind, RegisterClass, Scalar, ShaderModel, Shape, Side, Stage, SystemValue, arithmetic,
+    reflection,
 };
 pub use prismc_base::{FileSource, MemoryFiles, Severity, SourceLanguage};
 pub use prismc_pp::Input as Source;

@@ -166,7 +166,7 @@ impl Bindings {
 }
 
 pub(crate) fn register_name(class: RegisterClass, register: u32, space: u32) -> String {
-    let letter = ['b', 't', 'u', 's'][class as usize];
+    let letter = class.letter();
     if space == 0 { format!("`{letter}{register}`") } else { format!("`{letter}{register}, space{space}`") }
 }
 

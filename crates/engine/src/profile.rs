@@ -202,6 +202,8 @@ impl Profile {
 }
 
 impl Api {
+    pub const ALL: [Self; 6] = [Self::D3d11, Self::D3d12, Self::Vulkan, Self::OpenGl, Self::Metal, Self::WebGpu];
+
     /// As the command line spells it.
     pub fn name(self) -> &'static str {
         ["d3d11", "d3d12", "vulkan", "opengl", "metal", "webgpu"][self as usize]

@@ -10,6 +10,7 @@ mod version;
 use std::path::Path;
 
 use prismc_compiler::effect::Effect;
+use prismc_compiler::engine::Api;
 use prismc_compiler::{Compiler, Failure, FileSource, Function, Output, Shader, Source, Target};
 
 pub use crate::naming::{STAGES, is_shader, stage_from_name};
@@ -102,7 +103,12 @@ impl Options {
 
     /// The options for HLSL source. Text is made from SPIR-V.
     pub fn for_compiler(&self) -> prismc_compiler::Options {
-        prismc_compiler::Options { target: self.format.target().unwrap_or(Target::Spirv), ..self.compiler.clone() }
+        let mut options = self.compiler.clone();
+        options.target = self.format.target().unwrap_or(Target::Spirv);
+        if let Some(engine) = &mut options.engine {
+            engine.api = engine.api.or(self.format.api());
+        }
+        options
     }
 }
 
@@ -130,6 +136,11 @@ impl Format {
 
     pub fn backend(self) -> &'static str {
         Self::BACKENDS.iter().find(|row| row.1 == self).expect("every format has a backend").0
+    }
+
+    /// `None` for HLSL text, which is no one API's.
+    pub fn api(self) -> Option<Api> {
+        Api::ALL.into_iter().find(|api| api.name() == self.backend())
     }
 
     pub fn name(self) -> &'static str {

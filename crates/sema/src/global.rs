@@ -429,7 +429,7 @@ impl Parser<'_> {
         // Direct3D 9 had one register for a texture and its sampler.
         let is_sampling = |class| matches!(class, Some(RegisterClass::Sampler | RegisterClass::ShaderResource));
         if !(is_sampling(Some(class)) && is_sampling(request.class())) {
-            let letter = ['b', 't', 'u', 's'][class as usize];
+            let letter = class.letter();
             report!(self, "register", request.span, "this resource takes a `{letter}` register");
         }
         Some(request.register())

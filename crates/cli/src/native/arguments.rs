@@ -3,15 +3,22 @@
 use std::path::Path;
 
 use prismc_compiler::spirv::DebugInfo;
-use prismc_compiler::{DiskFiles, Entry, FileSource, Language, Style, stitch};
+use prismc_compiler::{Entry, Language, Style, stitch};
 use prismc_formats::{Format, Options, STAGES, Toolchain};
+use prismc_names::{AssetFiles, Mounts};
+use prismc_reflect::Export;
 
+use super::includes::Request;
+use super::integration::Integration;
 use crate::report::{choose, shared_flag};
 use crate::stitch::PROFILES;
 
 pub(super) enum Mode<'a> {
     File(&'a str),
     Batch(&'a str),
+    Coverage(&'a str),
+    Includes(&'a str, Request),
+    Link(Vec<&'a str>),
     Help,
     Version,
 }
@@ -22,7 +29,13 @@ pub(super) struct Arguments<'a> {
     pub style: Style,
     pub only_validates: bool,
     pub is_verbose: bool,
-    pub files: Box<dyn FileSource>,
+    pub prints_reflection: bool,
+    /// Every one that was named. `options` has the last.
+    pub backends: Vec<Format>,
+    pub exports: Vec<(Export, &'a str)>,
+    /// The folder that a batch writes below.
+    pub batch_folder: Option<&'a str>,
+    pub files: AssetFiles<'static>,
     pub toolchain: Toolchain,
 }
 
@@ -34,11 +47,17 @@ impl<'a> Arguments<'a> {
             style: Style::default(),
             only_validates: false,
             is_verbose: false,
-            files: Box::new(DiskFiles),
+            prints_reflection: false,
+            backends: Vec::new(),
+            exports: Vec::new(),
+            batch_folder: None,
+            files: AssetFiles::on_disk(Mounts::default()),
             toolchain,
         };
         let (mut mode, mut backend) = (None, None);
-        let mut rest = arguments.iter().map(String::as_str);
+        let (mut integration, mut request, mut linked) = (Integration::default(), Request::default(), Vec::new());
+        let mut rest = arguments.iter().map(String::as_str).peekable();
+        let command = rest.next_if(|&word| matches!(word, "includes" | "link"));
         while let Some(argument) = rest.next() {
             let mut value = || rest.next().ok_or_else(|| format!("`{argument}` needs a value"));
             let options = &mut parsed.options.compiler;
@@ -47,7 +66,10 @@ impl<'a> Arguments<'a> {
                 "--version" => return Ok((Mode::Version, parsed)),
                 "-o" => parsed.output = Some(value()?),
                 "-stage" => options.stage = Some(choose("stage", value()?, STAGES)?),
-                "-backend" => backend = choose_backend(value()?)?,
+                "-backend" => {
+                    backend = choose_backend(value()?)?;
+                    parsed.backends.extend(backend);
+                }
                 "-entry" => options.entry = Entry::Named(value()?.to_owned()),
                 "-D" => options.defines.push(value()?.to_owned()),
                 "-I" => options.include_dirs.push(value()?.to_owned()),
@@ -58,19 +80,35 @@ impl<'a> Arguments<'a> {
                 "--msl-version" => parsed.options.msl_version = Some(value()?.parse()?),
                 "--constant" => parsed.options.constants.push(constant(value()?)?),
                 "-validate" => parsed.only_validates = true,
-                "-reflect" => options.reflect = true,
+                "-reflect" => parsed.prints_reflection = true,
                 "-v" => parsed.is_verbose = true,
-                "-batch" => set_mode(&mut mode, Mode::Batch(value()?))?,
+                "-batch" if command.is_none() => set_mode(&mut mode, Mode::Batch(value()?))?,
+                "--coverage" if command.is_none() => set_mode(&mut mode, Mode::Coverage(value()?))?,
+                "-" if command == Some("includes") => set_mode(&mut mode, Mode::File(argument))?,
                 _ if let Some(define) = argument.strip_prefix("-D") => options.defines.push(define.to_owned()),
                 _ if let Some(folder) = argument.strip_prefix("-I") => options.include_dirs.push(folder.to_owned()),
                 _ if shared_flag(argument, &mut options.check, &mut parsed.style)? => {}
+                _ if integration.take(argument, &mut value)? => {}
+                _ if command == Some("includes") && request.take(argument, &mut value)? => {}
                 _ if argument.starts_with('-') => {
                     return Err(format!("unknown option `{argument}`; see `prismc --help`"));
                 }
+                _ if command == Some("link") => linked.push(argument),
                 _ => set_mode(&mut mode, Mode::File(argument))?,
             }
         }
-        let mode = mode.ok_or("no input file; see `prismc --help`")?;
+        let mode = match (mode, command) {
+            (Some(Mode::File(input)), Some(_)) => Mode::Includes(input, request),
+            (None, _) if !linked.is_empty() => Mode::Link(linked),
+            (mode, _) => mode.ok_or("no input file; see `prismc --help`")?,
+        };
+        if let Mode::Batch(root) = mode {
+            integration.check_for_batch()?;
+            parsed.batch_folder = parsed.output.or(Some(root));
+        }
+        parsed.options.compiler.engine = integration.engine()?;
+        parsed.options.compiler.reflect = parsed.prints_reflection || !integration.exports.is_empty();
+        (parsed.exports, parsed.files) = (integration.exports, AssetFiles::on_disk(integration.mounts));
         let output_file = parsed.output.filter(|_| matches!(mode, Mode::File(_)));
         parsed.options.format = backend.or_else(|| Format::for_path(output_file?)).unwrap_or(Format::HOST);
         let is_effect = |input: &str| {
@@ -107,7 +145,7 @@ fn set_mode<'a>(mode: &mut Option<Mode<'a>>, new: Mode<'a>) -> Result<(), String
         (Some(Mode::File(first)), Mode::File(second)) => {
             return Err(format!("more than one input: `{first}` and `{second}`"));
         }
-        _ => return Err("`-batch` takes one folder, and no other input".to_owned()),
+        _ => return Err("`-batch` takes one folder, and no other input; so does `--coverage`".to_owned()),
     }
     Ok(())
 }

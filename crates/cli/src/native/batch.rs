@@ -17,7 +17,16 @@ use crate::report::{Report, error};
 
 /// The shader files below `root`, once the output folder exists.
 pub(super) fn inputs(root: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, Report> {
-    create_output_folder(root, arguments).and_then(|()| walk(root, arguments)).map_err(|message| {
+    files(root, arguments, &|path| prismc_formats::is_shader(path, &arguments.files))
+}
+
+/// As [`inputs`], with another test of what is a shader file.
+pub(super) fn files(
+    root: &str,
+    arguments: &Arguments<'_>,
+    is_shader: &dyn Fn(&str) -> bool,
+) -> Result<Vec<String>, Report> {
+    create_output_folder(root, arguments).and_then(|()| walk(root, arguments, is_shader)).map_err(|message| {
         let mut report = Report::new(arguments.style);
         report.add(&[error("batch", message)]);
         report
@@ -28,15 +37,23 @@ pub(super) fn run(root: &str, inputs: &[String], arguments: &Arguments<'_>) -> b
     let started = Instant::now();
     let (mut names, skipped) = plan_all(inputs, arguments);
     leave_out_outputs(&mut names, root, arguments);
-    let mut opening = format!("Batch compiling {} shader(s) from {root}\n", names.len());
+    let mut opening = opening(names.len(), root);
     if !arguments.only_validates {
         opening += &resolve_clashes(&mut names, root, arguments);
     }
     let is_heard = Report::text(&opening).print();
 
     let jobs: Vec<_> = names.into_iter().map(|name| name.job).collect();
-    let failed = compile_all(&jobs, arguments);
-    let (total, succeeded) = (jobs.len(), jobs.len() - failed);
+    summarise(jobs.len(), compile_all(&jobs, arguments), skipped, started) && is_heard
+}
+
+pub(super) fn opening(total: usize, root: &str) -> String {
+    format!("Batch compiling {total} shader(s) from {root}\n")
+}
+
+/// Returns whether the batch succeeded.
+pub(super) fn summarise(total: usize, failed: usize, skipped: usize, started: Instant) -> bool {
+    let succeeded = total - failed;
     let mut summary = String::from("\n=== Batch Compilation Summary ===\n");
     summary += &format!(
         "  Total:   {total}\n  Success: {succeeded}\n  Failed:  {failed}\n  Time:    {}\n",
@@ -45,7 +62,7 @@ pub(super) fn run(root: &str, inputs: &[String], arguments: &Arguments<'_>) -> b
     if skipped > 0 {
         summary += &format!("  Skipped: {skipped}\n");
     }
-    Report::text(&summary).print() && is_heard && failed == 0
+    Report::text(&summary).print() && failed == 0
 }
 
 fn create_output_folder(root: &str, arguments: &Arguments<'_>) -> Result<(), String> {
@@ -57,7 +74,7 @@ fn create_output_folder(root: &str, arguments: &Arguments<'_>) -> Result<(), Str
 }
 
 /// In byte order.
-fn walk(root: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, String> {
+fn walk(root: &str, arguments: &Arguments<'_>, is_shader: &dyn Fn(&str) -> bool) -> Result<Vec<String>, String> {
     let is_output = |entry: &DirEntry| {
         entry.file_type().is_dir()
             && arguments.output.is_some_and(|output| same_file::is_same_file(entry.path(), output).unwrap_or(false))
@@ -68,7 +85,7 @@ fn walk(root: &str, arguments: &Arguments<'_>) -> Result<Vec<String>, String> {
         let is_file = entry.file_type().is_file() || (entry.path_is_symlink() && entry.path().is_file());
         // A name that is not Unicode fails alone, as a file that cannot be read.
         let path = entry.path().display().to_string();
-        if is_file && prismc_formats::is_shader(&path, &*arguments.files) {
+        if is_file && is_shader(&path) {
             inputs.push(path);
         }
     }
@@ -105,7 +122,7 @@ impl Name<'_> {
 fn plan_all<'a>(inputs: &'a [String], arguments: &Arguments<'_>) -> (Vec<Name<'a>>, usize) {
     let mut planned = Vec::with_capacity(inputs.len());
     let plan = |compiler: &mut Compiler, input: &String| {
-        arguments.toolchain.plan_all(compiler, Source::file(input), &arguments.options, &*arguments.files)
+        arguments.toolchain.plan_all(compiler, Source::file(input), &arguments.options, &arguments.files)
     };
     parallel::for_each(inputs, Compiler::trusting_cache, plan, |plans| planned.push(plans));
     let headers = planned.iter().filter(|plans| plans.is_empty()).count();

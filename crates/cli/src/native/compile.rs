@@ -6,6 +6,7 @@ use prismc_compiler::reflection::Reflection;
 use prismc_compiler::spirv::DebugInfo;
 use prismc_compiler::{Compiler, Failure, Source, Style};
 use prismc_formats::{Plan, Planned};
+use prismc_reflect::Subject;
 
 use super::arguments::Arguments;
 use crate::output::Outputs;
@@ -35,7 +36,7 @@ impl Job<'_> {
         let started = Instant::now();
         report.add(plan.warning.as_slice());
         let options = plan.options(&arguments.options);
-        let shader = (arguments.toolchain.compile)(compiler, Source::file(input), &options, &*arguments.files)?;
+        let shader = (arguments.toolchain.compile)(compiler, Source::file(input), &options, &arguments.files)?;
         report.add(&shader.warnings);
         if !arguments.only_validates {
             outputs.write(output, &shader.bytes, &shader.dependencies).map_err(|error| *error)?;
@@ -50,8 +51,11 @@ impl Job<'_> {
             report.stdout += &settings(plan, arguments);
             report.stdout += &format!("  Time:     {time}\n  Size:     {size} bytes\n");
         }
-        report.stdout.extend(shader.reflection.as_ref().map(describe));
-        Ok(())
+        let Some(reflection) = &shader.reflection else { return Ok(()) };
+        if arguments.prints_reflection {
+            report.stdout += &describe(reflection);
+        }
+        arguments.export(Subject::Shader(reflection), output, &shader.dependencies, report)
     }
 }
 
@@ -94,8 +98,7 @@ pub(super) fn describe(reflection: &Reflection) -> String {
     inputs.sort_by_key(|&(location, _)| location);
     let mut text = format!("Shader Reflection:\n  Inputs: {}\n", inputs.len());
     for (location, input) in inputs {
-        let index = if input.has_index || input.index > 0 { input.index.to_string() } else { String::new() };
-        text += &format!("    location={location} {}{index}\n", input.semantic);
+        text += &format!("    location={location} {}\n", input.spelling());
     }
     text += &format!("  Resources: {}\n", reflection.resources.len());
     for resource in &reflection.resources {

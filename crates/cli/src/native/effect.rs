@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use prismc_compiler::effect::{Annotation, Description, Effect, Parameter, State, Value};
 use prismc_compiler::{Compiler, Failure, Source, Stage};
+use prismc_reflect::Subject;
 
 use super::arguments::Arguments;
 use super::compile::{describe, milliseconds};
@@ -20,13 +21,13 @@ pub(super) fn compile(
 ) -> Result<(), Failure> {
     let started = Instant::now();
     let compiled =
-        (arguments.toolchain.compile_effect)(compiler, Source::file(input), &arguments.options, &*arguments.files)?;
+        (arguments.toolchain.compile_effect)(compiler, Source::file(input), &arguments.options, &arguments.files)?;
     report.add(&compiled.warnings);
     let (effect, time, mut outputs) = (&compiled.value, milliseconds(started), Outputs::default());
     if arguments.only_validates {
         report.stdout += &format!("{input} - OK ({time})\n");
     }
-    if arguments.options.compiler.reflect {
+    if arguments.prints_reflection {
         report.stdout += &describe_effect(&effect.description);
     }
     for (path, shader) in output_paths(effect, input, arguments)?.iter().zip(&effect.shaders) {
@@ -34,9 +35,9 @@ pub(super) fn compile(
             outputs.write(path, &shader.bytes, &compiled.dependencies).map_err(|error| *error)?;
             report.stdout += &format!("{input} -> {path} ({} bytes, {time})\n", shader.bytes.len());
         }
-        report.stdout.extend(shader.reflection.as_ref().map(describe));
+        report.stdout.extend(shader.reflection.as_ref().filter(|_| arguments.prints_reflection).map(describe));
     }
-    Ok(())
+    arguments.export(Subject::Effect(effect), input, &compiled.dependencies, report)
 }
 
 /// `<effect>.<technique>.<pass>.<stage><extension>`. `-o` gives the folder, or with a backend's extension the stem too.

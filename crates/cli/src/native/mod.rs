@@ -4,6 +4,10 @@ mod arguments;
 mod batch;
 mod compile;
 mod effect;
+mod includes;
+mod integration;
+mod link;
+mod variants;
 
 use std::process::ExitCode;
 
@@ -11,6 +15,7 @@ use prismc_compiler::{Compiler, Entry, Source, stitch};
 use prismc_formats::{SourceKind, Toolchain};
 
 use self::arguments::{Arguments, Mode};
+use self::variants::Variants;
 use crate::output::Outputs;
 use crate::report::Report;
 use crate::{VERSION, exit_code, sibling};
@@ -27,10 +32,28 @@ pub fn run(words: &[String], toolchain: Option<Toolchain>) -> ExitCode {
         Err(message) => return exit_code(Report::usage_error(message).print()),
     };
     let is_able =
-        |input: &str| toolchain.is_some() || arguments.options.is_direct(Source::file(input), &*arguments.files);
+        |input: &str| toolchain.is_some() || arguments.options.is_direct(Source::file(input), &arguments.files);
+    let variants = Variants::requested(&arguments);
     exit_code(match mode {
+        Mode::File(_) | Mode::Batch(_) if variants.is_some() && arguments.options.compiler.reflect => {
+            Report::usage_error("reflection describes one stage; choose it with `-entry` and `-backend`".to_owned())
+                .print()
+        }
+        Mode::File(_) | Mode::Batch(_) if variants.is_some() && toolchain.is_none() => {
+            return sibling::run(sibling::TOOLS, words);
+        }
+        Mode::File(input) if let Some(variants) = &variants => variants.build_file(input).print(),
+        Mode::Batch(folder) if let Some(variants) = &variants => variants.build_tree(folder),
+        Mode::Coverage(folder) if let Some(variants) = &variants => variants.check_coverage(folder).print(),
+        Mode::Coverage(_) => {
+            Report::usage_error("`--coverage` needs an engine such as `--engine sleak`".to_owned()).print()
+        }
+        Mode::Includes(input, request) => request.run(input, &arguments),
+        Mode::Link(inputs) if inputs.iter().all(|input| is_able(link::split(input).0)) => {
+            link::run(&inputs, &arguments).print()
+        }
         Mode::File(input) if is_able(input) => compile_file(input, &arguments).print(),
-        Mode::File(_) => return sibling::run(sibling::TOOLS, words),
+        Mode::File(_) | Mode::Link(_) => return sibling::run(sibling::TOOLS, words),
         Mode::Batch(folder) => match batch::inputs(folder, &arguments) {
             Ok(inputs) if inputs.iter().all(|input| is_able(input)) => batch::run(folder, &inputs, &arguments),
             Ok(_) => return sibling::run(sibling::TOOLS, words),
@@ -43,7 +66,7 @@ pub fn run(words: &[String], toolchain: Option<Toolchain>) -> ExitCode {
 
 fn compile_file(input: &str, arguments: &Arguments<'_>) -> Report {
     let mut compiler = Compiler::trusting_cache();
-    let (source, options, files) = (Source::file(input), &arguments.options, &*arguments.files);
+    let (source, options, files) = (Source::file(input), &arguments.options, &arguments.files);
     let is_one_shader = options.compiler.entry != Entry::Main || options.compiler.stage.is_some();
     if stitch::is_stitched(input) && is_one_shader {
         return Report::usage_error(

@@ -8,13 +8,6 @@ use prismc_base::{Diagnostics, Span};
 
 use crate::{Rules, Slot};
 
-const LETTERS: [(char, RegisterClass); 4] = [
-    ('b', RegisterClass::ConstantBuffer),
-    ('t', RegisterClass::ShaderResource),
-    ('u', RegisterClass::UnorderedAccess),
-    ('s', RegisterClass::Sampler),
-];
-
 /// A resource as its source declares and uses it.
 #[derive(Clone, Debug)]
 pub struct Declared {
@@ -75,10 +68,11 @@ impl Declared {
 }
 
 pub(crate) fn parse_register(name: &str) -> Option<(RegisterClass, u32)> {
-    let parsed = LETTERS.iter().find_map(|&(letter, class)| Some((class, name.strip_prefix(letter)?.parse().ok()?)));
+    let parsed =
+        RegisterClass::ALL.iter().find_map(|&class| Some((class, name.strip_prefix(class.letter())?.parse().ok()?)));
     parsed.filter(|&(class, number)| register_name(class, number) == name)
 }
 
 fn register_name(class: RegisterClass, number: u32) -> String {
-    format!("{}{number}", LETTERS[class as usize].0)
+    format!("{}{number}", class.letter())
 }

@@ -4,10 +4,13 @@ mod batch;
 mod dropin;
 mod dropin_batch;
 mod effects;
+mod engines;
 mod flags;
+mod includes;
 mod inference;
 mod options;
 mod outputs;
+mod reflection;
 
 use std::fs;
 use std::path::PathBuf;
