@@ -1,4 +1,4 @@
-//! Writes a module as LLVM 3.7 bitcode. All constants are the module's, so a function block holds only code.
+//! Writes a module as LLVM 3.7 bitcode. All constants but addresses are the module's.
 
 use smallvec::SmallVec;
 
@@ -58,7 +58,7 @@ impl Module {
             module.write_attributes(bits);
             module.write_types(bits);
             module.write_globals(bits);
-            module.write_constants(bits);
+            module.write_constants(bits, &module.constants);
             module.write_metadata(bits);
             module.write_symbols(bits);
             module.bodies.iter().for_each(|body| module.write_body(bits, body, locations));
@@ -83,7 +83,8 @@ impl Module {
         for body in &self.bodies {
             let arguments = body.nodes.clone().take_while(|&index| nodes[index].kind == Kind::Argument);
             let (mut next, mut labels) = (values, 0);
-            for index in arguments.chain(self.schedule[body.schedule.clone()].iter().map(|value| value.index())) {
+            let rest = self.addresses[body.addresses.clone()].iter().chain(&self.schedule[body.schedule.clone()]);
+            for index in arguments.chain(rest.map(|value| value.index())) {
                 let is_label = nodes[index].kind == Kind::Label;
                 numbers[index] = if is_label { labels } else { next };
                 labels += u32::from(is_label);
@@ -147,6 +148,7 @@ impl Module {
         const HALF: u32 = 10;
         const ARRAY: u32 = 11;
         const VECTOR: u32 = 12;
+        const METADATA: u32 = 16;
         const ANONYMOUS_STRUCT: u32 = 18;
         const NAMED_STRUCT: u32 = 20;
         const FUNCTION: u32 = 21;
@@ -169,6 +171,7 @@ impl Module {
                             Type::Pointer(pointee, space) => bits.record(POINTER, &[pointee.0, space as u32]),
                             Type::Array(element, length) => bits.record(ARRAY, &[length, element.0]),
                             Type::Vector(element, lanes) => bits.record(VECTOR, &[lanes, element.0]),
+                            Type::Metadata => bits.record(METADATA, &[]),
                             _ => bits.record(VOID, &[]),
                         }
                         continue;
@@ -220,7 +223,7 @@ impl Module {
         }
     }
 
-    fn write_constants(&self, bits: &mut Bits) {
+    fn write_constants(&self, bits: &mut Bits, constants: &[Val]) {
         const UNDEFINED: u32 = 3;
         const AGGREGATE: u32 = 7;
         const CAST: u32 = 11;
@@ -235,7 +238,7 @@ impl Module {
         });
         bits.block(block::CONSTANTS, ALL, |bits| {
             let mut current = Ty::VOID;
-            for node in self.constants.iter().map(|&constant| &self[constant]).filter(|node| node.is_live()) {
+            for node in constants.iter().map(|&constant| &self[constant]).filter(|node| node.is_live()) {
                 if std::mem::replace(&mut current, node.ty) != node.ty {
                     bits.id(SET_TYPE);
                     bits.vbr6(node.ty.0);
@@ -374,6 +377,9 @@ impl Module {
         let instructions = || schedule.iter().copied().filter(|&value| self[value].kind != Kind::Label);
         bits.block(block::FUNCTION, INSTRUCTIONS, |bits| {
             bits.record(BLOCK_COUNT, &[self.id(*last_label.expect("a function has a block")) + 1]);
+            if !body.addresses.is_empty() {
+                self.write_constants(bits, &self.addresses[body.addresses.clone()]);
+            }
             for value in instructions() {
                 self.write_instruction(bits, &self[value], self.id(value));
                 if let Some(&Some(Location { line, column, scope })) = locations.get(value.index()) {

@@ -41,7 +41,7 @@ impl Module {
         let pointer = self.pointer_type(ty, super::AddressSpace::Default);
         let function = self.global(Kind::Function, pointer, name, Role::Definition { waves_include_helpers }, &[]);
         self.keep(function);
-        self.bodies.push(Body { function, nodes: self.nodes.len()..0, schedule: 0..0 });
+        self.bodies.push(Body { function, nodes: self.nodes.len()..0, schedule: 0..0, addresses: 0..0 });
         for position in 1..self.parts(ty).len() {
             self.push(Kind::Argument, self.parts(ty)[position], 0, &[]);
         }
@@ -56,7 +56,7 @@ impl Module {
     pub fn end_function(&mut self) {
         let body = self.bodies.last_mut().expect("a function is open");
         body.nodes.end = self.nodes.len();
-        let (nodes, start) = (body.nodes.clone(), self.schedule.len());
+        let (nodes, start, addresses) = (body.nodes.clone(), self.schedule.len(), self.addresses.len());
         for index in nodes.clone().rev() {
             let node = self.nodes[index];
             if node.is_live() {
@@ -65,6 +65,8 @@ impl Module {
                 });
                 if node.kind >= Kind::Label && !node.flags.contains(NodeFlags::HOISTED) {
                     self.schedule.push(Val(index as u32));
+                } else if node.kind == Kind::ConstantAddress {
+                    self.addresses.push(Val(index as u32));
                 }
             }
         }
@@ -72,7 +74,7 @@ impl Module {
         self.schedule.extend(self.hoisted.drain(..).rev().filter(|value| self.nodes[value.index()].is_live()));
         self.schedule.push(first_label);
         self.schedule[start..].reverse();
-        self.bodies.last_mut().expect("a function is open").schedule = start..self.schedule.len();
+        (body.schedule, body.addresses) = (start..self.schedule.len(), addresses..self.addresses.len());
     }
 
     /// The live labels and instructions of a closed function, in order.

@@ -44,6 +44,8 @@ pub struct Module {
     hoisted: Vec<Val>,
     /// The live labels and instructions of each body.
     schedule: Vec<Val>,
+    /// The live constant addresses of each body. vkd3d reads those only within a function.
+    addresses: Vec<Val>,
     /// What bitcode and text call each node.
     numbers: Vec<u32>,
 }
@@ -140,6 +142,7 @@ pub struct Body {
     /// Its arguments come first.
     pub nodes: Range<usize>,
     schedule: Range<usize>,
+    addresses: Range<usize>,
 }
 
 /// What a function is known to do, numbered as the module's attribute sets are. None unwinds.
@@ -236,6 +239,7 @@ impl Module {
         self.text.clear();
         self.hoisted.clear();
         self.schedule.clear();
+        self.addresses.clear();
     }
 
     #[inline]
@@ -303,7 +307,7 @@ impl Module {
     /// A new constant.
     pub fn compound(&mut self, kind: Kind, ty: Ty, bits: u64, operands: &[Val]) -> Val {
         let value = self.push(kind, ty, bits, operands);
-        self.constants.push(value);
+        self.constants.extend((kind != Kind::ConstantAddress).then_some(value));
         value
     }
 

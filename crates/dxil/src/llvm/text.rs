@@ -198,6 +198,7 @@ impl Module {
         let parts = |skipped: usize| list(&self.parts(ty)[skipped..], |&part| self.ty(part));
         match self.type_of(ty) {
             Type::Void => f.write_str("void"),
+            Type::Metadata => f.write_str("metadata"),
             Type::Integer(width) => write!(f, "i{width}"),
             Type::Float(width) => f.write_str(["half", "float", "double"][width as usize / 32]),
             Type::Pointer(pointee, AddressSpace::Default) => write!(f, "{}*", self.ty(pointee)),

@@ -13,6 +13,8 @@ pub struct Ty(pub u32);
 #[derive(Clone, Copy, Debug)]
 pub enum Type {
     Void,
+    /// Nothing has this type, but readers other than LLVM look for it.
+    Metadata,
     Integer(u32),
     Float(u32),
     Pointer(Ty, AddressSpace),
@@ -70,7 +72,7 @@ impl Types {
         use Type::{Float, Integer, Void};
         self.list.clear();
         self.list.extend([Void, Integer(1), Integer(8), Integer(32), Float(32)]);
-        self.list.extend([Integer(16), Float(16), Integer(64), Float(64)]);
+        self.list.extend([Integer(16), Float(16), Integer(64), Float(64), Type::Metadata]);
         self.parts.clear();
         self.derived.clear();
         self.names.clear();
