@@ -17,7 +17,6 @@ pub struct Effect {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CompiledShader {
     pub bytes: Vec<u8>,
     /// Present if [`Options::reflect`] is set.

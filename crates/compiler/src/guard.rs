@@ -1,5 +1,6 @@
 //! Keeps a job from harming its caller, by a panic or by deep recursion.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
@@ -38,10 +39,17 @@ fn attempt<T>(
     stack::with_budget(stack_bytes, || {
         catch_unwind(AssertUnwindSafe(|| job(worker))).unwrap_or_else(|panic| {
             *worker = Worker::default();
-            let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            let message = format!("internal compiler error: {}", reason.unwrap_or("unknown cause"));
-            let help = Some("this is a bug in prismc; please report it with the source".to_owned());
-            Err(Diagnostic { help, ..Diagnostic::new(Severity::Error, "internal-error", message) }.into())
+            Err(Failure::of_panic(&*panic))
         })
     })
+}
+
+impl Failure {
+    /// The `internal-error` for what a caught panic carried.
+    pub fn of_panic(panic: &(dyn Any + Send)) -> Self {
+        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = format!("internal compiler error: {}", reason.unwrap_or("unknown cause"));
+        let help = Some("this is a bug in prismc; please report it with the source".to_owned());
+        Diagnostic { help, ..Diagnostic::new(Severity::Error, "internal-error", message) }.into()
+    }
 }

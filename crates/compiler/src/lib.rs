@@ -180,6 +180,21 @@ impl Compiler {
     }
 }
 
+impl<T> Output<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Output<U> {
+        Output { value: change(self.value), dependencies: self.dependencies, warnings: self.warnings }
+    }
+
+    /// Takes a further step. If that fails, the failure keeps what was read and warned of before.
+    pub fn and_then<U>(self, step: impl FnOnce(T) -> Result<U, Failure>) -> Result<Output<U>, Failure> {
+        let Self { value, dependencies, warnings } = self;
+        match step(value) {
+            Ok(value) => Ok(Output { value, dependencies, warnings }),
+            Err(failure) => Err(Failure { diagnostics: [warnings, failure.diagnostics].concat(), dependencies }),
+        }
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.diagnostics.iter().try_for_each(|diagnostic| writeln!(formatter, "{diagnostic}"))

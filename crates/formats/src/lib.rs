@@ -13,7 +13,7 @@ use prismc_compiler::effect::Effect;
 use prismc_compiler::engine::Api;
 use prismc_compiler::{Compiler, Failure, FileSource, Function, Output, Shader, Source, Target};
 
-pub use crate::naming::{STAGES, is_shader, stage_from_name};
+pub use crate::naming::{STAGES, is_shader, stage_from_name, stage_named};
 pub use crate::plan::{Plan, Planned};
 pub use crate::version::{GlslVersion, MslVersion};
 

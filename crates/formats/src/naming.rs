@@ -88,8 +88,13 @@ fn satisfies(source: Source<'_>, files: &dyn FileSource, test: impl Fn(&str) -> 
         && test(&prismc_base::decode(source.contents.unwrap_or(&read)))
 }
 
-fn stage_named(name: &str) -> Option<Stage> {
-    STAGES.iter().find(|row| row.0.eq_ignore_ascii_case(name)).map(|row| row.1)
+/// Also takes the spellings of `#pragma shader_stage`.
+pub fn stage_named(name: &str) -> Option<Stage> {
+    STAGES
+        .iter()
+        .chain(&[("tesscontrol", Hull), ("tesseval", Domain)])
+        .find(|row| row.0.eq_ignore_ascii_case(name))
+        .map(|row| row.1)
 }
 
 fn stage_from_code(stem: &str) -> Option<Stage> {
