@@ -87,7 +87,7 @@ pub struct Backend {
     pub invert_y: bool,
     /// Direct3D: every input and output that is no system value gets this semantic, with its location as the index.
     pub semantic: Option<String>,
-    /// Direct3D: the engine binds structured buffers through raw views.
+    /// The engine binds structured buffers through raw views.
     pub raw_buffers: bool,
     /// By register, such as `b0`. With any, a resource in use must have one of them.
     pub bindings: BTreeMap<String, TableEntry>,

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use prismc_cli::dropin::{self, Tool};
+use prismc_compiler::engine::Engine;
 use prismc_compiler::reflection::Reflection;
 use prismc_compiler::{DiskFiles, Source, Style};
 use tempfile::NamedTempFile;
@@ -24,6 +25,8 @@ pub enum Target {
 pub enum Compiler {
     /// prismc in this process. It is kept from job to job, as a build keeps it.
     Library(RefCell<prismc_compiler::Compiler>),
+    /// prismc under an engine profile.
+    ForEngine(Engine),
     /// A `prismc` executable.
     Program(String),
     /// DXC or FXC.
@@ -58,7 +61,8 @@ impl Compiler {
         let mut arguments = target.arguments(flags);
         arguments.push(source.display().to_string());
         let compiled = match self {
-            Self::Library(compiler) => in_process(&mut compiler.borrow_mut(), tool, &arguments)?,
+            Self::Library(compiler) => in_process(&mut compiler.borrow_mut(), tool, &arguments, None)?,
+            Self::ForEngine(engine) => in_process(&mut Default::default(), tool, &arguments, Some(engine))?,
             Self::Program(path) => {
                 let (compiled, status) = spawn(Command::new(path).arg(name).args(arguments))?;
                 ensure!(matches!(status.code(), Some(0 | 1)), "the compiler ends with {status}");
@@ -71,9 +75,15 @@ impl Compiler {
     }
 }
 
-fn in_process(compiler: &mut prismc_compiler::Compiler, tool: Tool, arguments: &[String]) -> Result<Compiled> {
+fn in_process(
+    compiler: &mut prismc_compiler::Compiler,
+    tool: Tool,
+    arguments: &[String],
+    engine: Option<&Engine>,
+) -> Result<Compiled> {
     let mut command = dropin::parse(tool, arguments).map_err(anyhow::Error::msg)?;
-    command.options.reflect = true;
+    // Under an engine, reflection lists what the host binds rather than the module's variables.
+    (command.options.reflect, command.options.engine) = (engine.is_none(), engine.cloned());
     let (code, reflection, diagnostics) =
         match compiler.compile(Source::file(&command.inputs[0]), &command.options, &DiskFiles) {
             Ok(shader) => (Some(shader.bytes), shader.reflection, shader.warnings),

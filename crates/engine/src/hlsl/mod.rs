@@ -31,7 +31,7 @@ impl<'a> Adapter<'a> {
     pub fn new(rules: Rules<'a>, has_registers: bool, declarations: Declarations, entry: &mut EntryPoint) -> Self {
         let (types, resources) = (declarations.types.clone(), declarations.resources.clone());
         let mut adapter = Self { rules, has_registers, types, resources, bound: Vec::new() };
-        if adapter.has_raw_buffers() {
+        if rules.backend.raw_buffers {
             let rule = adapter.rule_for(ObjectKind::StructuredBuffer);
             functions(entry).for_each(|function| raw::address_bytes(function, &mut adapter.types, rule));
         }
@@ -78,7 +78,7 @@ impl<'a> Adapter<'a> {
             }
         }
         self.unify_layouts(&declared, symbols, sink);
-        if self.has_raw_buffers() {
+        if self.rules.backend.raw_buffers {
             (self.resources.items.iter_mut())
                 .for_each(|resource| resource.ty = raw::view(&mut self.types, resource.ty));
         }
@@ -103,10 +103,6 @@ impl<'a> Adapter<'a> {
             reflection.resources = self.bound;
             reflection.sort();
         }
-    }
-
-    fn has_raw_buffers(&self) -> bool {
-        self.has_registers && self.rules.backend.raw_buffers
     }
 
     fn declared(&self, symbols: &Interner) -> Vec<Declared> {

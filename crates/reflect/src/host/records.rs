@@ -84,14 +84,16 @@ impl<'a> Records<'a> {
     }
 
     /// Adds the field of a value. In Direct3D's constant buffers the next member may lie where an array's last element
-    /// would have its padding, and that element is then a field of its own.
+    /// would have its padding, and that element is then a field of its own. Both parts are renamed, so that host code
+    /// which indexes the whole array stops compiling.
     fn place(&mut self, name: &str, value: Value<'_>, bytes: std::ops::Range<u32>, fields: &mut Vec<Field>) {
         let (offset, room) = (bytes.start, bytes.end.saturating_sub(bytes.start));
         let field = |ty| Field { name: name.to_owned(), offset, ty, remark: None };
         match value.split() {
             Some((Dimension { length, stride }, element)) if length.saturating_mul(stride) > room => {
                 if length > 1 {
-                    fields.push(field(self.element(element, stride).repeated(length - 1)));
+                    let ty = self.element(element, stride).repeated(length - 1);
+                    fields.push(Field { name: format!("{name}_first"), ..field(ty) });
                 }
                 let name = if length > 1 { format!("{name}_last") } else { name.to_owned() };
                 self.place(

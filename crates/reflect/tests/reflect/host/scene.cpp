@@ -20,10 +20,11 @@ int main() {
     s.by_columns[2].value[0] = 3;
     s.by_columns[1].value[2] = 4;
     s.by_rows[1].value[2] = 5;
-    s.weights[1].value = 6;
 #ifdef direct3d
+    s.weights_first[1].value = 6;
     s.weights_last = 7;
 #else
+    s.weights[1].value = 6;
     s.weights[2].value = 7;
 #endif
     s.after_weights = 8;

@@ -12,6 +12,7 @@ cbuffer Scene : register(b0) {
     bool is_lit;
     Light sun;
     Light lights[2];
+    uint4 unread;
     float16_t2 halves;
     double wide;
     int64_t2 requires;
