@@ -82,14 +82,28 @@ impl Default for BindingRules {
 impl Bindings {
     /// `used` has an entry for each declared resource.
     pub fn assign(&mut self, declarations: Declarations, used: &[bool], rules: BindingRules, sink: &mut Diagnostics) {
+        self.assign_in_turn(declarations, used, rules, |_| 0, sink);
+    }
+
+    /// Within a class, those with a lower `turn` come first. It may also shorten an array.
+    pub fn assign_in_turn(
+        &mut self,
+        declarations: Declarations,
+        used: &[bool],
+        rules: BindingRules,
+        turn: impl Fn(&mut Binding) -> u32,
+        sink: &mut Diagnostics,
+    ) {
         let declared = |resource| Binding::declared(declarations, resource, rules);
         let ids = || declarations.resources.ids();
         self.list.clear();
         self.list.extend(ids().filter(|id| used[id.index()]).filter_map(declared));
+        self.list.iter_mut().for_each(|binding| binding.range = turn(binding));
         self.list.sort_unstable_by_key(|binding| {
             let lacks = |flag| !declarations.resources[binding.resource].flags.contains(flag);
             let is_last = rules.texture_buffers_last && binding.object.kind == ObjectKind::TextureBuffer;
-            (binding.class, lacks(ResourceFlags::GLOBALS), lacks(ResourceFlags::PARAMETERS), is_last, binding.resource)
+            let is_named = (lacks(ResourceFlags::GLOBALS), lacks(ResourceFlags::PARAMETERS));
+            (binding.class, is_named, is_last, binding.range, binding.resource)
         });
         self.number(used.len());
 
@@ -123,6 +137,12 @@ impl Bindings {
                     .help("an unbounded array takes the rest of its space; give each a space of its own");
             }
         }
+    }
+
+    /// Orders and numbers each class by registers, as model 5.1 has them.
+    pub fn sort_by_register(&mut self) {
+        self.list.sort_unstable_by_key(|binding| (binding.class, binding.space, binding.first));
+        self.number(self.positions.len());
     }
 
     #[inline]

@@ -21,6 +21,7 @@ pub struct Resources {
     /// By resource; only those of used ones mean anything.
     descriptions: Vec<Description>,
     is_used: Vec<bool>,
+    reaches: Vec<Reach>,
     /// Before model 5.1 one for each element of an array, which is declared by itself; otherwise one for each binding.
     slots: Vec<Slot>,
     /// Which members of each constant buffer are read.
@@ -38,6 +39,14 @@ pub struct Description {
     first_slot: u32,
     first_field: u32,
     is_indexed: bool,
+}
+
+/// Which elements of a resource the code names.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    /// The position of its first use, or 0 if its first element may be used.
+    first_use: u32,
+    last_element: u32,
 }
 
 /// What has one declaration.
@@ -70,20 +79,16 @@ impl Resources {
         model: ShaderModel,
         sink: &mut Diagnostics,
     ) {
-        self.is_used.clear();
-        self.is_used.resize(declarations.resources.len(), false);
-        for function in std::iter::once(&entry.body).chain(&entry.patch_constants) {
-            for (inst, _) in function.insts.iter().zip(&function.live).filter(|&(_, &live)| live != 0) {
-                if let Op::Handle(resource) = inst.op {
-                    self.is_used[resource.index()] = true;
-                }
-            }
-        }
+        self.find_uses(entry, declarations);
         self.linkage.survey(declarations, layouts, &mut self.is_used);
         let is_legacy = model < MODEL_5_1;
         let first_uav = if is_legacy && entry.stage == Stage::Pixel { target_count(entry, declarations) } else { 0 };
         let rules = BindingRules { reserve_unused: is_legacy, first_uav, ..BindingRules::default() };
-        self.bindings.assign(declarations, &self.is_used, rules, sink);
+        let turn = |binding: &mut Binding| self.reaches[binding.resource.index()].turn(binding, is_legacy);
+        self.bindings.assign_in_turn(declarations, &self.is_used, rules, turn, sink);
+        if !is_legacy {
+            self.bindings.sort_by_register();
+        }
 
         self.descriptions.resize(declarations.resources.len(), Description::default());
         self.slots.clear();
@@ -105,6 +110,27 @@ impl Resources {
                 self.used_fields[(description.first_field + instance.field) as usize] = true;
                 let slot = &mut self.slots[description.first_slot as usize];
                 (slot.is_used, slot.rows) = (true, slot.rows.max(instance.rows.end));
+            }
+        }
+    }
+
+    fn find_uses(&mut self, entry: &EntryPoint, declarations: Declarations) {
+        self.is_used.clear();
+        self.is_used.resize(declarations.resources.len(), false);
+        self.reaches.clear();
+        self.reaches.resize(declarations.resources.len(), Reach::default());
+        for function in std::iter::once(&entry.body).chain(&entry.patch_constants) {
+            for (at, (inst, &live)) in (1..).zip(function.insts.iter().zip(&function.live)) {
+                let (Op::Handle(resource), 1..) = (inst.op, live) else { continue };
+                let element = function.constant(inst.args[0]).map(|index| index.lanes[0] as u32);
+                let is_new = !std::mem::replace(&mut self.is_used[resource.index()], true);
+                let reach = &mut self.reaches[resource.index()];
+                reach.last_element = reach.last_element.max(element.unwrap_or(u32::MAX));
+                match element {
+                    Some(1..) if is_new => reach.first_use = at,
+                    Some(1..) => {}
+                    _ => reach.first_use = 0,
+                }
             }
         }
     }
@@ -207,6 +233,21 @@ impl Resources {
         let is_legacy = register.dimensions == 1 + u8::from(register.file == File::ConstantBuffer);
         let element = if is_legacy { register.indices[0] - self.slots[first].binding.first } else { 0 };
         &mut self.slots[first + element as usize]
+    }
+}
+
+impl Reach {
+    /// FXC gives out registers in the order of declaration, except to arrays.
+    fn turn(self, binding: &mut Binding, is_legacy: bool) -> u32 {
+        if !is_legacy {
+            return self.first_use;
+        } else if binding.class != RegisterClass::Sampler || binding.first != Binding::UNASSIGNED {
+            return 0;
+        }
+        // The longest array of samplers comes first, and ends at the last one that is used.
+        let length = binding.count;
+        binding.count = length.min(self.last_element.saturating_add(1));
+        u32::MAX - length
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use prismc_abi::linkage::is_interface;
-use prismc_abi::{InputPrimitive, Qualifiers, TypeId};
+use prismc_abi::{InputPrimitive, TypeId};
 use prismc_base::{List, Span, Symbol, TokenKind as T, kw};
 use smallvec::SmallVec;
 
@@ -261,14 +261,7 @@ impl Parser<'_> {
             }
         }
         self.semantics(&mut function.result_qualifiers)?;
-        function.result = self.orient_varying(result, &function.result_qualifiers);
         Ok(Signature { function, scope, has_this: this.is_some(), defaults, patch_constants })
-    }
-
-    /// A matrix with a semantic lies in registers, so its orientation must be decided.
-    #[inline]
-    fn orient_varying(&mut self, ty: TypeId, qualifiers: &Qualifiers) -> TypeId {
-        if qualifiers.semantic.is_some() { self.orient(ty, self.options.orientation) } else { ty }
     }
 
     pub fn check_operator(&mut self, name: Name, is_member: bool) -> Parsed<()> {
@@ -353,7 +346,6 @@ impl Parser<'_> {
             attribute.apply_to_qualifiers(&mut qualifiers);
         }
         self.semantics(&mut qualifiers)?;
-        let ty = self.orient_varying(ty, &qualifiers);
         let allowed =
             M::CONST | M::UNIFORM | M::PASSING | M::INTERPOLATION | M::PRIMITIVE | M::MESH | M::GLOBALLYCOHERENT;
         self.allow_modifiers(&specifiers, allowed, "a parameter");

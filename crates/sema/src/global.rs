@@ -76,6 +76,9 @@ impl Parser<'_> {
         } else {
             let is_coherent = specifiers.has(M::GLOBALLYCOHERENT);
             let binder = Binder { attributes: &head.attributes, placement, is_coherent, block: self.context.buffer };
+            if self.options.fxc {
+                variable.name = self.qualify(self.context.scope, variable.name);
+            }
             let id = self.external(variable, binder)?;
             self.pair_sampler(id, states)?;
             self.note_parameter(name.at, id);

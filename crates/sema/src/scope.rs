@@ -157,11 +157,16 @@ impl Parser<'_> {
     /// The scope of a namespace or a struct.
     pub fn new_named_scope(&mut self, parent: ScopeId, kind: ScopeKind, name: Symbol) -> ScopeId {
         let scope = self.new_scope(parent, kind);
-        self.tables.scopes[scope].name = match self.tables.scopes[parent].name {
+        self.tables.scopes[scope].name = self.qualify(parent, name);
+        scope
+    }
+
+    /// `name` after the namespaces and structs around `scope`.
+    pub fn qualify(&mut self, scope: ScopeId, name: Symbol) -> Symbol {
+        match self.tables.scopes[scope].name {
             Symbol::EMPTY => name,
             outer => self.intern(&[self.text(outer), self.text(name)].join("::")),
-        };
-        scope
+        }
     }
 
     /// `scope` and those around it, the global one last.

@@ -88,6 +88,19 @@ fn uniform_parameters_have_a_buffer_and_defaults_are_listed() {
     assert_eq!(names, ["$Globals", "$Params", "Named"]);
 }
 
+/// Rule 59.
+#[test]
+fn arrays_take_their_registers_in_the_order_of_fxc() {
+    let text = "namespace All { Texture2D many[4], one; } SamplerState single, few[3];
+        float4 main() : SV_Target { return All::many[2].Sample(single, 0) + All::one.Sample(few[1], 0); }";
+    assert_lists(text, Stage::Pixel, (5, 0), &["t2.xyzw, s2", "t4.xyzw, s1"]);
+    assert_lists(text, Stage::Pixel, (5, 1), &["t1[3].xyzw, s0[0]", "t0[0].xyzw, s1[2]"]);
+    let has_name = |model, name: &[u8]| {
+        build(text, Stage::Pixel, model).unwrap().bytes.windows(name.len()).any(|window| window == name)
+    };
+    assert!(has_name((5, 0), b"All::many[2]\0") && has_name((4, 0), b"All::many\0"));
+}
+
 /// Rule 45.
 #[test]
 fn an_element_takes_the_leftmost_place_that_suits_it() {

@@ -39,6 +39,8 @@ pub struct SignatureElement {
     pub columns: u8,
     pub stream: u8,
     pub interpolation: InterpolationMode,
+    /// It has the name of a system value that means nothing at this point, as `SV_InstanceID` on its way to a pixel.
+    is_passed_on: bool,
     /// An array, or the first member of a struct.
     starts_register: bool,
     /// `None` for a value with a register of its own, such as depth.
@@ -212,6 +214,12 @@ impl SignatureElement {
             columns,
             stream: element.stream,
             interpolation: InterpolationMode::of(element, scalar, stage),
+            is_passed_on: element.system_value.is_none()
+                && declarations
+                    .symbols
+                    .text(element.semantic)
+                    .get(..3)
+                    .is_some_and(|it| it.eq_ignore_ascii_case("SV_")),
             starts_register: element.starts_struct || ty != element.ty,
             place: None,
             used: 0,

@@ -74,7 +74,9 @@ const LINK_BELOW: u8 = 2;
 impl Class {
     fn of(element: &SignatureElement, kind: SignatureKind, stage: Stage, format: Format) -> Option<Self> {
         use SystemValue::*;
-        let Some(value) = element.system_value else { return Some(Self::Arbitrary) };
+        let Some(value) = element.system_value else {
+            return Some(if element.is_passed_on && format == Format::Dxbc { Self::System } else { Self::Arbitrary });
+        };
         match value {
             Depth | DepthGreaterEqual | DepthLessEqual | StencilRef | Coverage | Barycentrics | CullPrimitive => None,
             SampleIndex if format == Format::Dxil => None,

@@ -91,17 +91,30 @@ impl Part<'_> {
             self.definitions.slots[first..]
                 .sort_unstable_by_key(|(slot, _)| (slot.binding.space, slot.binding.first + slot.element));
         }
+        if self.model < MODEL_5_0 {
+            // An array has one record, which ends at the last element that is used.
+            self.definitions.slots.dedup_by(|(next, _), (slot, _)| {
+                let is_same = next.binding.resource == slot.binding.resource;
+                slot.element = if is_same { next.element } else { slot.element };
+                is_same
+            });
+        }
         for at in 0..self.definitions.slots.len() {
             let slot = self.definitions.slots[at].0;
             let name = self.slot_name(&slot);
             self.definitions.slots[at].1 = name;
-            let (binding, is_legacy) = (slot.binding, self.model < MODEL_5_1);
+            let binding = slot.binding;
+            let registers = match self.model {
+                MODEL_5_1 => [binding.first, binding.count],
+                MODEL_5_0 => [binding.first + slot.element, 1],
+                _ => [binding.first, slot.element + 1],
+            };
             let description = self.binding_description(&slot);
             let records = &mut self.definitions.records;
             records.push(name);
             records.extend_from_slice(&description[..4]);
-            records.extend([binding.first + slot.element, if is_legacy { 1 } else { binding.count }, description[4]]);
-            if !is_legacy {
+            records.extend([registers[0], registers[1], description[4]]);
+            if self.model == MODEL_5_1 {
                 records.extend([binding.space, binding.range]);
             }
         }
@@ -146,13 +159,13 @@ impl Part<'_> {
         [by_access(2, 4), description.return_type, dimension, samples, flags | (components - 1) << COMPONENTS_SHIFT]
     }
 
-    /// Before model 5.1 each element of an array is listed by itself, with its indices.
+    /// In model 5.0 each element of an array is listed by itself, with its indices.
     fn slot_name(&mut self, slot: &Slot) -> u32 {
         let (resource, types) = (&self.declarations.resources[slot.binding.resource], self.declarations.types);
         let at = self.position();
         self.out.extend_from_slice(self.declarations.symbols.text(resource.name).as_bytes());
         let mut ty = resource.ty;
-        while let Some((element, length)) = types.as_array(ty).filter(|_| self.model < MODEL_5_1) {
+        while let Some((element, length)) = types.as_array(ty).filter(|_| self.model == MODEL_5_0) {
             write!(self.out, "[{}]", slot.element / types.innermost(element).1 % length)
                 .expect("a vector takes any write");
             ty = element;
