@@ -23,6 +23,8 @@ pub struct Options {
     pub automatic_space: Option<u32>,
     /// `-flegacy-resource-reservation`: an unused resource keeps the registers that it names.
     pub reserve_unused_registers: bool,
+    /// `-pack-optimized`: signatures take fewer registers, but two stages must then declare the very same elements.
+    pub pack_tightly: bool,
     /// `-denorm`: whether `float` denormals are flushed to zero or kept. By default the device chooses.
     pub flush_denormals: Option<bool>,
     /// `-enable-payload-qualifiers` or its opposite. By default they count from model 6.7 on.

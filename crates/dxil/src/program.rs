@@ -158,6 +158,7 @@ impl Program {
     fn select_entry(&mut self, input: Input, position: usize, entry: &EntryPoint, sink: &mut Diagnostics) {
         let Self { llvm, tables, summary: Summary { model, resources, shaders, functions, .. }, .. } = self;
         let (shader, first, errors) = (&mut shaders[position], functions.len(), sink.error_count());
+        shader.signatures.is_tight = input.options.pack_tightly;
         shader.signatures.build(entry, input.declarations, Format::Dxil, sink);
         if sink.error_count() > errors {
             return;

@@ -126,6 +126,11 @@ impl Parser<'_> {
         is_static: bool,
     ) -> Parsed<bool> {
         let (last, span) = (variable.qualifiers.spirv, variable.span);
+        if last.is_some() && !self.options.spirv {
+            warn!(self, "vulkan-only", span, "Direct3D ignores inline SPIR-V, so this is an ordinary variable");
+            variable.qualifiers.spirv = None;
+            return Ok(false);
+        }
         let built_ins = self.types.spirv.of(last).filter_map(|annotation| match *annotation {
             Annotation::BuiltIn { is_output, .. } => Some(is_output),
             _ => None,

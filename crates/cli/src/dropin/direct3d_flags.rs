@@ -4,6 +4,7 @@ use std::path::is_separator;
 
 use prismc_compiler::Target;
 use prismc_compiler::direct3d::{Options, RootSignatureVersion, Separable};
+use prismc_compiler::spirv::LocationOrder;
 
 use super::Command;
 use super::flags::Parser;
@@ -49,6 +50,10 @@ impl Parser<'_, '_> {
             "export-shaders-only" => self.direct3d().export_shaders_only = true,
             "enable-payload-qualifiers" => self.direct3d().payload_qualifiers = Some(true),
             "disable-payload-qualifiers" => self.direct3d().payload_qualifiers = Some(false),
+            "pack-optimized" | "pack_optimized" => {
+                let options = &mut self.command.options;
+                (options.spirv.location_order, options.direct3d.pack_tightly) = (LocationOrder::Packed, true);
+            }
             "denorm" => {
                 let modes = [("any", None), ("preserve", Some(false)), ("ftz", Some(true))];
                 let (mode, options) = (choose("denormal mode", self.value()?, &modes)?, &mut self.command.options);

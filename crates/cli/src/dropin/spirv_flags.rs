@@ -46,7 +46,6 @@ impl Parser<'_, '_> {
                 let orders = [("decl", LocationOrder::Declaration), ("alpha", LocationOrder::Alphabetical)];
                 self.spirv().location_order = choose("order", self.value()?, &orders)?;
             }
-            "pack-optimized" | "pack_optimized" => self.spirv().location_order = LocationOrder::Packed,
             "fvk-b-shift" => self.shift(RegisterClass::ConstantBuffer)?,
             "fvk-t-shift" => self.shift(RegisterClass::ShaderResource)?,
             "fvk-s-shift" => self.shift(RegisterClass::Sampler)?,

@@ -14,6 +14,8 @@ use crate::Format;
 
 #[derive(Default)]
 pub struct Signatures {
+    /// Whether to pack as [`Options::pack_tightly`](crate::Options::pack_tightly) says.
+    pub is_tight: bool,
     lists: [Vec<SignatureElement>; 3],
     /// For each of the entry point's elements, where it is listed.
     positions: Vec<Option<(SignatureKind, u32)>>,
@@ -95,7 +97,8 @@ impl Signatures {
             }
         }
         for kind in SignatureKind::ALL {
-            if let Err(index) = packing::pack(&mut self.lists[kind as usize], kind, entry.stage, format) {
+            if let Err(index) = packing::pack(&mut self.lists[kind as usize], kind, entry.stage, format, self.is_tight)
+            {
                 report_full(entry.elements[self.lists[kind as usize][index].element].span, kind, sink);
             }
         }

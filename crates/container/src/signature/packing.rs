@@ -1,17 +1,31 @@
 //! Prefix-stable packing: each element takes the first place that suits it, so later ones never move earlier ones and
 //! two stages agree on whatever prefix they share.
 
+use std::cmp::Reverse;
+
 use prismc_abi::{Stage, SystemValue};
+use smallvec::SmallVec;
 
 use super::{InterpolationMode, MAX_ROWS, Place, SignatureElement, SignatureKind, fxc_packing};
 use crate::Format;
 
 /// On failure, the position of the first element without room.
-pub fn pack(elements: &mut [SignatureElement], kind: SignatureKind, stage: Stage, format: Format) -> Result<(), usize> {
+pub fn pack(
+    elements: &mut [SignatureElement],
+    kind: SignatureKind,
+    stage: Stage,
+    format: Format,
+    is_tight: bool,
+) -> Result<(), usize> {
     let (mut packer, mut fxc_packer) = <(Packer, fxc_packing::Packer)>::default();
     let (mut stream, mut next_attribute) = (0, 0);
-    for (index, element) in elements.iter_mut().enumerate() {
-        let Some(class) = Class::of(element, kind, stage, format) else { continue };
+    let classes = elements.iter().map(|element| Class::of(element, kind, stage, format));
+    let mut order: SmallVec<[_; 32]> = classes.enumerate().filter_map(|(index, class)| Some((index, class?))).collect();
+    if is_tight && (stage, kind) != (Stage::Vertex, SignatureKind::Input) {
+        order.sort_by_key(|&(index, class)| tight_order(&elements[index], class));
+    }
+    for (index, class) in order {
+        let element = &mut elements[index];
         if element.stream != stream {
             stream = element.stream;
             (packer, fxc_packer) = Default::default();
@@ -28,6 +42,19 @@ pub fn pack(elements: &mut [SignatureElement], kind: SignatureKind, stage: Stage
         element.place = Some(place.ok_or(index)?);
     }
     Ok(())
+}
+
+/// `-pack-optimized` gives up stability: it places whole registers first, and larger elements before smaller ones.
+fn tight_order(element: &SignatureElement, class: Class) -> impl Ord + use<> {
+    let group = match class {
+        Class::Arbitrary | Class::System if element.columns == 4 => 0,
+        Class::TessFactor if element.rows > 1 => 1,
+        Class::Arbitrary => 2,
+        Class::System | Class::TessFactor => 3,
+        Class::ClipCull => 4,
+        Class::Generated => 5,
+    };
+    (element.stream, group, element.interpolation as u8, Reverse((element.rows, element.columns)))
 }
 
 /// Within a register, components come in the order of their [`rank`](Class::rank).

@@ -59,10 +59,13 @@ impl Module {
         let (nodes, start, addresses) = (body.nodes.clone(), self.schedule.len(), self.addresses.len());
         for index in nodes.clone().rev() {
             let node = self.nodes[index];
-            if node.is_live() {
-                self.operands[node.operands()].iter().for_each(|operand| {
-                    self.nodes[operand.index()].flags |= NodeFlags::LIVE;
-                });
+            if node.is_live() && node.kind != Kind::Alias {
+                for at in node.operands() {
+                    while self.nodes[self.operands[at].index()].kind == Kind::Alias {
+                        self.operands[at] = self.operands[self.nodes[self.operands[at].index()].start as usize];
+                    }
+                    self.nodes[self.operands[at].index()].flags |= NodeFlags::LIVE;
+                }
                 if node.kind >= Kind::Label && !node.flags.contains(NodeFlags::HOISTED) {
                     self.schedule.push(Val(index as u32));
                 } else if node.kind == Kind::ConstantAddress {
@@ -123,6 +126,16 @@ impl Module {
     #[inline]
     pub fn keep(&mut self, value: Val) {
         self.nodes[value.index()].flags |= NodeFlags::LIVE;
+    }
+
+    /// Makes a phi stand for its first value.
+    pub fn make_alias(&mut self, phi: Val) {
+        self.nodes[phi.index()].kind = Kind::Alias;
+    }
+
+    /// What a value stands for.
+    pub fn resolved(&self, value: Val) -> Val {
+        if self[value].kind == Kind::Alias { self.resolved(self.operands(value)[0]) } else { value }
     }
 
     pub fn remove(&mut self, value: Val) {

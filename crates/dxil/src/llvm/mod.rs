@@ -35,9 +35,9 @@ pub struct Module {
     numbering: code::Numbering,
     globals: Vec<Global>,
     constants: Vec<Val>,
-    scalars: FxHashMap<(Ty, Option<u64>), Val>,
+    scalars: FxHashMap<(Ty, u64), Val>,
     compounds: FxHashMap<(Ty, SmallVec<[Val; 4]>), Val>,
-    small_integers: SmallIntegers,
+    common: CommonConstants,
     data: Vec<u64>,
     text: String,
     /// The instructions that belong at the start of the open function, wherever they were made.
@@ -71,6 +71,8 @@ const _: () = assert!(size_of::<Node>() == 24);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Nop,
+    /// (value) Stands for an earlier value, which takes its place when the function is closed.
+    Alias,
     Argument,
     /// (initialiser?) Its position among the globals, as for the next.
     Variable,
@@ -182,8 +184,9 @@ enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Text(u32, u32);
 
-/// The `i32` and `i8` constants that nearly every call and description repeats.
-struct SmallIntegers([[Val; SMALL]; 2]);
+/// The constants that nearly every call and description repeats: small `i32`s and `i8`s, and each scalar type's zero
+/// and undefined value.
+struct CommonConstants([[Val; SMALL]; 4]);
 
 const SMALL: usize = 64;
 const TRIPLE: &str = "dxil-ms-dx";
@@ -217,9 +220,9 @@ impl Node {
     }
 }
 
-impl Default for SmallIntegers {
+impl Default for CommonConstants {
     fn default() -> Self {
-        Self([[Val::NONE; SMALL]; 2])
+        Self([[Val::NONE; SMALL]; 4])
     }
 }
 
@@ -234,7 +237,7 @@ impl Module {
         self.globals.clear();
         self.constants.clear();
         self.scalars.clear();
-        self.small_integers = SmallIntegers::default();
+        self.common = CommonConstants::default();
         self.data.clear();
         self.text.clear();
         self.hoisted.clear();
@@ -276,18 +279,27 @@ impl Module {
     /// A scalar with these bits, which are zero beyond its width.
     #[inline]
     pub fn constant(&mut self, ty: Ty, bits: u64) -> Val {
-        if !(matches!(ty, Ty::I32 | Ty::I8) && bits < SMALL as u64) {
-            return self.intern_scalar(ty, Some(bits));
+        match (ty, bits as usize) {
+            (Ty::I32 | Ty::I8, small) if bits < SMALL as u64 => {
+                self.common([(ty == Ty::I8).into(), small], Kind::Scalar, ty, bits)
+            }
+            _ if bits == 0 => self.common([2, ty.0 as usize], Kind::Scalar, ty, 0),
+            _ => {
+                let next = Val(self.nodes.len() as u32);
+                let value = *self.scalars.entry((ty, bits)).or_insert(next);
+                if value == next { self.compound(Kind::Scalar, ty, bits, &[]) } else { value }
+            }
         }
-        let width = usize::from(ty == Ty::I8);
-        if self.small_integers.0[width][bits as usize] == Val::NONE {
-            self.small_integers.0[width][bits as usize] = self.compound(Kind::Scalar, ty, bits, &[]);
-        }
-        self.small_integers.0[width][bits as usize]
     }
 
+    /// Only a scalar's is shared.
+    #[inline]
     pub fn undefined(&mut self, ty: Ty) -> Val {
-        self.intern_scalar(ty, None)
+        if ty.0 <= Ty::F64.0 {
+            self.common([3, ty.0 as usize], Kind::Undefined, ty, 0)
+        } else {
+            self.compound(Kind::Undefined, ty, 0, &[])
+        }
     }
 
     /// A constant array of scalars.
@@ -366,13 +378,12 @@ impl Module {
         }
     }
 
-    fn intern_scalar(&mut self, ty: Ty, bits: Option<u64>) -> Val {
-        let next = Val(self.nodes.len() as u32);
-        let value = *self.scalars.entry((ty, bits)).or_insert(next);
-        if value == next {
-            self.compound(if bits.is_some() { Kind::Scalar } else { Kind::Undefined }, ty, bits.unwrap_or(0), &[]);
+    #[inline]
+    fn common(&mut self, [row, column]: [usize; 2], kind: Kind, ty: Ty, bits: u64) -> Val {
+        if self.common.0[row][column] == Val::NONE {
+            self.common.0[row][column] = self.compound(kind, ty, bits, &[]);
         }
-        value
+        self.common.0[row][column]
     }
 
     fn global(&mut self, kind: Kind, ty: Ty, name: Text, role: Role, operands: &[Val]) -> Val {

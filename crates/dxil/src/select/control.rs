@@ -256,22 +256,33 @@ impl Selector<'_> {
         depth
     }
 
+    /// vkd3d assigns a block's phis one by one, before the branch that leads there. So the way back has a block of
+    /// its own, and a phi that takes an earlier one's value takes a copy.
     fn repeat(&mut self, opening: Value, values: Value) {
-        let (ir, latch) = (self.ir, self.depart());
-        let header = self.tables.flow.regions.last().expect("a loop is open").fork.block;
+        let (ir, header) = (self.ir, self.tables.flow.regions.last().expect("a loop is open").fork.block);
+        let carried = ir.results(opening).zip(ir.list(values));
+        for (parameter, &next) in carried.filter(|(parameter, _)| ir.live[parameter.index()] != 0) {
+            let (live, phis, next) =
+                (ir.live[parameter.index()], self.tables.values[parameter.index()], self.lanes(next));
+            for lane in (0..ir[parameter].ty.lanes() as usize).filter(|lane| live >> lane & 1 != 0) {
+                let (phi, mut next) = (phis[lane], self.llvm.resolved(next[lane]));
+                if next == phi {
+                    self.llvm.make_alias(phi);
+                    continue;
+                } else if (header..phi).contains(&next) && self.llvm[next].kind == Kind::Phi {
+                    let truth = self.llvm.bool(true);
+                    next = self.emit(Effect::Pure, Kind::Select, self.llvm[phi].ty, 0, &[next, next, truth]);
+                }
+                let latch = self.block();
+                self.llvm.set_operand(phi, 2, next);
+                self.llvm.set_operand(phi, 3, latch);
+                self.llvm.keep(next);
+            }
+        }
+        let latch = self.depart();
         self.llvm.set_operand(latch.branch, latch.slot, header);
         if ir[opening].op == Op::Loop(Hint::Keep) {
             self.llvm.attach(latch.branch, Attachment::KeepLoop);
-        }
-        let carried = ir.results(opening).zip(ir.list(values));
-        for (parameter, &next) in carried.filter(|(parameter, _)| ir.live[parameter.index()] != 0) {
-            let live = ir.live[parameter.index()];
-            for lane in (0..ir[parameter].ty.lanes() as usize).filter(|lane| live >> lane & 1 != 0) {
-                let (phi, next) = (self.tables.values[parameter.index()][lane], self.lanes(next)[lane]);
-                self.llvm.set_operand(phi, 2, next);
-                self.llvm.set_operand(phi, 3, latch.block);
-                self.llvm.keep(next);
-            }
         }
     }
 
