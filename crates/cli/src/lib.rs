@@ -1,12 +1,14 @@
-//! The command line: prismc's own, `prismc check`, and the modes that take DXC's and FXC's flags.
+//! The command line: prismc's own, `prismc check`, and the modes that take other compilers' flags.
 //!
 //! An output is never left half-written, and messages
 //! come in the order of the inputs however many threads compile. A single compile starts no thread.
 
 mod check;
 pub mod dropin;
+pub mod glslc;
 pub mod native;
 mod report;
+pub mod shadercross;
 mod sibling;
 mod stitch;
 
@@ -35,6 +37,7 @@ pub fn run(mut command_line: impl Iterator<Item = OsString>) -> ExitCode {
     exit_code(match arguments.split_first() {
         Some((mode, rest)) if mode == "check" => check::run(rest),
         Some((mode, rest)) if mode == "stitch" => stitch::run(rest),
+        Some((mode, _)) if mode == "shadercross" => return shadercross::run(&arguments, None),
         Some((mode, rest)) if let Some(tool) = Tool::named(mode) => dropin::run(tool, rest),
         Some((mode, _)) if let Some(owner) = sibling::owner_of(mode) => return sibling::run(owner, &arguments),
         _ => return native::run(&arguments, None),

@@ -11,7 +11,7 @@ pub const TOOLS: &str = "prismc-tools";
 /// The executable that has a command which `prismc` itself lacks.
 pub fn owner_of(command: &str) -> Option<&'static str> {
     match command {
-        "build" | "watch" | "init" | "shadermake" | "cook" | "inspect" | "shadercross" | "glslc" => Some(TOOLS),
+        "build" | "watch" | "init" | "shadermake" | "cook" | "inspect" | "glslc" => Some(TOOLS),
         _ => None,
     }
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use prismc_compiler::effect::Effect;
 use prismc_compiler::engine::Api;
+use prismc_compiler::spirv::Environment;
 use prismc_compiler::{Compiler, Failure, FileSource, Function, Output, Shader, Source, Target};
 
 pub use crate::naming::{STAGES, is_shader, stage_from_name, stage_named};
@@ -30,6 +31,8 @@ pub struct Options {
     pub msl_version: Option<MslVersion>,
     /// Values for WGSL's `override` declarations, by name or by `@id`.
     pub constants: Vec<(String, f64)>,
+    /// Makes it an error to need a newer Vulkan than `compiler.spirv.environment`, which is otherwise raised.
+    pub keeps_environment: bool,
     pub glsl: GlslOptions,
 }
 
@@ -78,17 +81,37 @@ pub struct Toolchain {
     pub compile: Call<Shader>,
     pub compile_effect: Call<Output<Effect>>,
     pub functions: Call<Output<Vec<Function>>>,
+    pub preprocess: Call<Output<String>>,
 }
 
 impl Toolchain {
     /// Takes the jobs that are [direct](Options::is_direct).
     pub const HLSL_ONLY: Self = Self {
-        compile: |compiler, source, options, files| compiler.compile(source, &options.for_compiler(), files),
+        compile: compile_hlsl,
         compile_effect: |compiler, source, options, files| {
             compiler.compile_effect(source, &options.for_compiler(), files)
         },
+        preprocess: |compiler, source, options, files| compiler.preprocess(source, &options.for_compiler(), files),
         functions: |compiler, source, options, files| compiler.functions(source, &options.for_compiler(), files),
     };
+}
+
+fn compile_hlsl(
+    compiler: &mut Compiler,
+    source: Source<'_>,
+    options: &Options,
+    files: &dyn FileSource,
+) -> Result<Shader, Failure> {
+    let mut settings = options.for_compiler();
+    let mut result = compiler.compile(source, &settings, files);
+    let needs_newer = |failure: &Failure| failure.diagnostics.iter().any(|error| error.code == "target-environment");
+    for newer in [Environment::Vulkan1_1, Environment::Vulkan1_1Spirv1_4] {
+        if result.as_ref().is_err_and(needs_newer) && !options.keeps_environment && settings.spirv.environment < newer {
+            settings.spirv.environment = newer;
+            result = compiler.compile(source, &settings, files);
+        }
+    }
+    result
 }
 
 impl Options {

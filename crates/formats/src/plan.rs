@@ -22,7 +22,8 @@ impl Plan {
         let mut options = base.clone();
         (options.compiler.entry, options.compiler.stage) = (Entry::Named(self.entry.clone()), Some(self.stage));
         // The oldest Vulkan that has the stage's extension.
-        if self.stage.is_ray_tracing() || matches!(self.stage, Stage::Mesh | Stage::Amplification) {
+        let is_recent = self.stage.is_ray_tracing() || matches!(self.stage, Stage::Mesh | Stage::Amplification);
+        if is_recent && !options.keeps_environment {
             let environment = &mut options.compiler.spirv.environment;
             *environment = Environment::Vulkan1_1Spirv1_4.max(*environment);
         }

@@ -37,6 +37,7 @@ pub fn check(compiler: &Compiler, target: Target, path: &Path) -> Result<Outcome
                 Ok(Outcome::Passed) => bail!("DXC passes a run that is marked `dxc differs`"),
                 _ => Outcome::Passed,
             },
+            (_, Compiler::RoundTrip { .. }, _) => session.round_trip(compiler, &variants[0])?,
             (Target::Spirv, ..) => session.all(compiler, &variants)?,
             _ => session.direct3d(compiler, &variants)?,
         };
@@ -76,6 +77,19 @@ struct Session<'a> {
 impl Session<'_> {
     fn all(&self, compiler: &Compiler, variants: &[Run]) -> Result<Outcome> {
         variants.iter().try_fold(Outcome::Passed, |_, run| self.one(compiler, run).with_context(|| self.command(run)))
+    }
+
+    /// Only what a compute shader writes is compared. Other stages and push constants change their interface.
+    fn round_trip(&self, compiler: &Compiler, run: &Run) -> Result<Outcome> {
+        let is_compute = Target::Spirv.arguments(&run.flags).iter().any(|flag| flag.starts_with("cs_"));
+        if !is_compute || run.outputs.is_empty() || !run.needs.is_empty() {
+            return Ok(Outcome::Incomplete("it is no plain compute shader with outputs".into()));
+        }
+        let Compiled { code, messages, .. } = compiler.compile(Target::Spirv, &run.flags, self.path)?;
+        let Some(code) = code else { return Ok(Outcome::Incomplete(first_line(&anyhow!(messages)))) };
+        Target::Spirv.validate(&code, &["-fspv-target-env=vulkan1.3".into()])?;
+        let gpu = self.gpu.get_or_init(Gpu::open).as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        execute(gpu, run, &Shader::parse_all(&code)?, None).map(|()| Outcome::Passed)
     }
 
     /// A run that fails on a Direct3D target is excused as far as the reference's own output fails with it.

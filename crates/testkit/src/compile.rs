@@ -29,6 +29,8 @@ pub enum Compiler {
     ForEngine(Engine),
     /// A `prismc` executable.
     Program(String),
+    /// A `prismc` executable that writes the language with this extension, and compiles that text to SPIR-V.
+    RoundTrip { program: String, extension: String },
     /// DXC or FXC.
     Reference,
 }
@@ -68,6 +70,7 @@ impl Compiler {
                 ensure!(matches!(status.code(), Some(0 | 1)), "the compiler ends with {status}");
                 compiled
             }
+            Self::RoundTrip { program, extension } => round_trip(program, extension, flags, source)?,
             Self::Reference => return Ok(spawn(Command::new(name).args(arguments))?.0),
         };
         ensure!(!compiled.messages.contains("[internal-error]"), "{}", compiled.messages);
@@ -91,6 +94,31 @@ fn in_process(
         };
     let messages = diagnostics.iter().map(|diagnostic| diagnostic.render(Style::Short) + "\n").collect();
     Ok(Compiled { code, reflection, messages })
+}
+
+/// Gives no code only if the language cannot express the shader.
+fn round_trip(program: &str, extension: &str, flags: &[String], source: &Path) -> Result<Compiled> {
+    let folder = tempfile::tempdir()?;
+    let (text, code) = (folder.path().join(format!("text.{extension}")), folder.path().join("code.spv"));
+    let flags = Target::Spirv.arguments(flags);
+    let stage = flags.iter().skip_while(|flag| *flag != "-T").nth(1).map_or("cs", |profile| &profile[..2]);
+    let translate = |input: &Path, output: &Path, flags: &str| -> Result<_> {
+        let mut command = Command::new(program);
+        command.arg(input).arg("-o").arg(output).args(["-stage", stage, "--dxc", flags, "--diagnostics=short"]);
+        let output = command.output().with_context(|| format!("cannot run {program}"))?;
+        Ok((!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned()))
+    };
+    if let Some(messages) = translate(source, &text, &format!("\"{}\"", flags.join("\" \"")))? {
+        ensure!(messages.contains("[unsupported-feature]"), "{messages}");
+        return Ok(Compiled { code: None, reflection: None, messages });
+    }
+    let has_16_bit_types = flags.iter().any(|flag| flag == "-enable-16bit-types");
+    let again =
+        format!("-HV 2018 -fspv-target-env=vulkan1.1 {}", if has_16_bit_types { "-enable-16bit-types" } else { "" });
+    if let Some(messages) = translate(&text, &code, &again)? {
+        bail!("{messages}\n{}", std::fs::read_to_string(text)?);
+    }
+    Ok(Compiled { code: Some(std::fs::read(code)?), reflection: None, messages: String::new() })
 }
 
 fn spawn(command: &mut Command) -> Result<(Compiled, ExitStatus)> {

@@ -99,6 +99,7 @@ fn run(name: &str) -> Result<Outcome> {
     let target = env::var("PRISMC_TEST_TARGET").map_or(Ok(Target::Spirv), |name| name.parse())?;
     let compiler = match env::var("PRISMC_TEST_COMPILER") {
         Ok(name) if name == "reference" => Compiler::Reference,
+        Ok(program) if let Ok(extension) = env::var("PRISMC_TEST_VIA") => Compiler::RoundTrip { program, extension },
         Ok(path) => Compiler::Program(path),
         Err(_) => Compiler::Library(Default::default()),
     };

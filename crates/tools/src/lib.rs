@@ -4,7 +4,8 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use prismc_cli::{exit_code, native};
+use prismc_cli::{exit_code, glslc, native, shadercross};
+use prismc_translate::TOOLCHAIN;
 
 /// Runs a command line, the program's name included.
 pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
@@ -12,5 +13,9 @@ pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
         Ok(arguments) => arguments,
         Err(report) => return exit_code(report.print()),
     };
-    native::run(&arguments, Some(prismc_translate::TOOLCHAIN))
+    match arguments.first().map_or("", String::as_str) {
+        "glslc" => exit_code(glslc::run(&arguments[1..], TOOLCHAIN)),
+        "shadercross" => shadercross::run(&arguments, Some(TOOLCHAIN)),
+        _ => native::run(&arguments, Some(TOOLCHAIN)),
+    }
 }

@@ -5,9 +5,8 @@ use std::thread;
 
 use prismc_abi::RegisterClass;
 use prismc_compiler::effect::{CompiledShader, Effect};
-use prismc_compiler::engine::Api;
 use prismc_compiler::spirv::{DebugInfo, Environment, Shift};
-use prismc_compiler::{Compiler, Failure, FileSource, Output, Shader, Source, Target};
+use prismc_compiler::{Compiler, Failure, FileSource, Output, Shader, Source, Target, WarningLevel};
 use prismc_formats::{Format, Options, SourceKind};
 
 use crate::read::{self, Input};
@@ -41,9 +40,6 @@ impl<'a> Job<'a> {
             return Ok(Self { source, kind, options, settings, files });
         }
         settings.target = Target::Spirv;
-        if let Some(engine) = &mut settings.engine {
-            engine.api = engine.api.or(Some(api(options.format)));
-        }
         // The HLSL compiler applies them itself.
         if kind != SourceKind::Hlsl {
             settings = settings.with_engine_settings().map_err(|error| *error)?.into_owned();
@@ -51,6 +47,8 @@ impl<'a> Job<'a> {
         let spirv = &mut settings.spirv;
         if options.format != Format::Spirv {
             (spirv.debug, spirv.environment) = (DebugInfo::default(), spirv.environment.max(Environment::Vulkan1_1));
+            // Each resource is given a number of its own.
+            settings.warnings.rules.push(("shared-binding".to_owned(), WarningLevel::Ignore));
         }
         if options.format == Format::Wgsl && spirv.bindings.shifts.is_empty() {
             spirv.bindings.shifts.extend(WGSL_SHIFTS.map(|(class, amount)| Shift { class, amount, set: None }));
@@ -136,16 +134,5 @@ impl<'a> Job<'a> {
             job.settings.spirv.debug = DebugInfo { file: true, line: true, ..DebugInfo::default() };
             work(&job).err().unwrap_or(failure)
         })
-    }
-}
-
-fn api(format: Format) -> Api {
-    match format {
-        Format::Spirv => Api::Vulkan,
-        Format::Dxil | Format::Hlsl => Api::D3d12,
-        Format::Dxbc => Api::D3d11,
-        Format::Glsl => Api::OpenGl,
-        Format::Msl => Api::Metal,
-        Format::Wgsl => Api::WebGpu,
     }
 }

@@ -31,7 +31,7 @@ pub use prismc_formats::{Format, GlslOptions, GlslVersion, MslVersion, Options, 
 use crate::job::Job;
 
 /// This crate's calls, with which a [`Plan`] can be made for a file in any language.
-pub const TOOLCHAIN: Toolchain = Toolchain { compile, compile_effect, functions };
+pub const TOOLCHAIN: Toolchain = Toolchain { compile, compile_effect, functions, preprocess };
 
 /// Compiles one entry point.
 pub fn compile(

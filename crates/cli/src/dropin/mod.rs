@@ -13,6 +13,8 @@ use prismc_compiler::{Options, Style};
 
 use self::execute::Session;
 pub(crate) use self::flags::parse_flags;
+pub(crate) use self::text::listing;
+pub(crate) use self::words::expand_response_files;
 pub use self::words::split_words;
 use crate::report::Report;
 

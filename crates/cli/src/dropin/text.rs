@@ -19,7 +19,7 @@ pub(super) fn c_array(bytes: &[u8], command: &Command) -> Result<String, Failure
 }
 
 /// `-Fc`, for SPIR-V and DXBC.
-pub(super) fn listing(bytes: &[u8], target: Target) -> Result<String, Failure> {
+pub(crate) fn listing(bytes: &[u8], target: Target) -> Result<String, Failure> {
     if target == Target::Dxbc {
         return dxbc::listing(bytes)
             .map_err(|cause| error("listing", format!("cannot disassemble the shader: {cause}")).into());

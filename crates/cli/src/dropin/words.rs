@@ -41,7 +41,7 @@ pub(super) fn is_comment(line: &str) -> bool {
 }
 
 /// The arguments, with each `@file` replaced by the words of that file.
-pub(super) fn expand_response_files(arguments: &[impl AsRef<str>]) -> Result<Vec<String>, String> {
+pub(crate) fn expand_response_files(arguments: &[impl AsRef<str>]) -> Result<Vec<String>, String> {
     /// Also what ends a file that names itself.
     const MAX_FILES: usize = 256;
     let mut pending: Vec<_> = arguments.iter().rev().map(|argument| argument.as_ref().to_owned()).collect();

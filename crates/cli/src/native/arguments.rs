@@ -10,6 +10,7 @@ use prismc_reflect::Export;
 
 use super::includes::Request;
 use super::integration::Integration;
+use crate::dropin::{self, Action, Tool};
 use crate::report::{choose, shared_flag};
 use crate::stitch::PROFILES;
 
@@ -54,6 +55,10 @@ impl<'a> Arguments<'a> {
             files: AssetFiles::on_disk(Mounts::default()),
             toolchain,
         };
+        // They are the base that the other flags change, wherever they stand.
+        let dxc_flags = arguments.windows(2).rfind(|pair| pair[0] == "--dxc").map(|pair| dxc_options(&pair[1]));
+        let language = dxc_flags.as_ref().and_then(|options| Some(options.as_ref().ok()?.language));
+        parsed.options.compiler = dxc_flags.transpose()?.unwrap_or_default();
         let (mut mode, mut backend) = (None, None);
         let (mut integration, mut request, mut linked) = (Integration::default(), Request::default(), Vec::new());
         let mut rest = arguments.iter().map(String::as_str).peekable();
@@ -79,6 +84,7 @@ impl<'a> Arguments<'a> {
                 "--glsl-version" => parsed.options.glsl_version = Some(value()?.parse()?),
                 "--msl-version" => parsed.options.msl_version = Some(value()?.parse()?),
                 "--constant" => parsed.options.constants.push(constant(value()?)?),
+                "--dxc" => drop(value()?),
                 "-validate" => parsed.only_validates = true,
                 "-reflect" => parsed.prints_reflection = true,
                 "-v" => parsed.is_verbose = true,
@@ -114,10 +120,10 @@ impl<'a> Arguments<'a> {
         let is_effect = |input: &str| {
             stitch::is_stitched(input) || Path::new(input).extension().is_some_and(|it| it.eq_ignore_ascii_case("fx"))
         };
-        parsed.options.compiler.language = match mode {
+        parsed.options.compiler.language = language.unwrap_or(match mode {
             Mode::File(input) if is_effect(input) => Language::EFFECT,
             _ => Language { legacy: true, ..Language::DXC },
-        };
+        });
         Ok((mode, parsed))
     }
 
@@ -131,6 +137,20 @@ impl<'a> Arguments<'a> {
 fn choose_backend(name: &str) -> Result<Option<Format>, String> {
     let named = Format::BACKENDS.iter().map(|&(name, format)| (name, Some(format)));
     choose("backend", name, &named.chain([("auto", None)]).collect::<Vec<_>>())
+}
+
+fn dxc_options(flags: &str) -> Result<prismc_compiler::Options, String> {
+    // The flags for SPIR-V are allowed whatever the backend, since text is made from it.
+    let mut words = dropin::split_words(flags)?;
+    if words.iter().any(|word| word.starts_with("-fvk") || word.starts_with("-fspv")) {
+        words.push("-spirv".into());
+    }
+    let command = dropin::parse_flags(Tool::Dxc, &words)?;
+    let outputs = [&command.object, &command.header, &command.listing, &command.messages, &command.depfile];
+    if command.action != Action::Compile || !command.inputs.is_empty() || outputs.iter().any(|path| path.is_some()) {
+        return Err("`--dxc` takes only flags that say how to compile, not files or actions".to_owned());
+    }
+    Ok(command.options)
 }
 
 fn constant(setting: &str) -> Result<(String, f64), String> {

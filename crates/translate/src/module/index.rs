@@ -3,7 +3,7 @@
 use prismc_abi::{Numeric, Scalar, Shape};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Module, as_word, text, word};
 
@@ -83,6 +83,24 @@ impl<'a> Index<'a> {
             [Operand::StorageClass(storage), Operand::IdRef(ty)] => Some((storage, ty)),
             _ => None,
         }
+    }
+
+    /// What each pointer in the module points to.
+    pub fn pointees(&self) -> FxHashMap<Word, (StorageClass, Word)> {
+        let pointee = |inst: &Instruction| inst.result_id.zip(self.pointee(inst.result_type?));
+        self.module.code.all_inst_iter().filter_map(pointee).collect()
+    }
+
+    /// The types of all values and of their parts, which leaves out those that exist only in memory.
+    pub fn value_types(&self) -> FxHashSet<Word> {
+        let mut pending: Vec<_> = self.module.code.all_inst_iter().filter_map(|inst| inst.result_type).collect();
+        let mut found = FxHashSet::default();
+        while let Some(ty) = pending.pop() {
+            if found.insert(ty) {
+                pending.extend(self.members(ty).map(|member| member.1).chain(self.array(ty).map(|array| array.0)));
+            }
+        }
+        found
     }
 
     pub fn variable(&self, id: Word) -> Option<Variable> {

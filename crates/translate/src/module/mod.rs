@@ -1,6 +1,7 @@
 //! A SPIR-V module on its way to another language: loaded, inspected and rewritten.
 
 mod index;
+mod matrices;
 mod packing;
 mod reflect;
 mod samplers;
@@ -9,7 +10,7 @@ mod verify;
 use prismc_compiler::{Failure, Stage};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
-use rspirv::spirv::{Decoration, ExecutionModel, Op, Word};
+use rspirv::spirv::{Decoration, ExecutionModel, Op, StorageClass, Word};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::index::Index;
@@ -117,6 +118,42 @@ impl Module {
     /// A later name overrides an earlier one.
     pub fn rename(&mut self, id: Word, name: String) {
         self.code.debug_names.push(Instruction::new(Op::Name, None, None, vec![Operand::IdRef(id), name.into()]));
+    }
+
+    /// Replaces each instruction of every block by what `rewrite` pushes for it.
+    fn rewrite_code(&mut self, mut rewrite: impl FnMut(&mut Self, Instruction, &mut Vec<Instruction>)) {
+        let mut functions = std::mem::take(&mut self.code.functions);
+        for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
+            for inst in std::mem::take(&mut block.instructions) {
+                rewrite(self, inst, &mut block.instructions);
+            }
+        }
+        self.code.functions = functions;
+    }
+
+    /// Does the load or the store of a vector one lane at a time. Each address is the operands of an access chain.
+    fn access_lanes(
+        &mut self,
+        access: &Instruction,
+        (storage, scalar): (StorageClass, Word),
+        addresses: Vec<Vec<Word>>,
+        out: &mut Vec<Instruction>,
+    ) {
+        let pointer = self.declare(Op::TypePointer, None, vec![storage.into(), Operand::IdRef(scalar)]);
+        let mut loaded = Vec::new();
+        for (lane, steps) in (0_u32..).zip(addresses) {
+            let (address, value) = (self.new_id(), self.new_id());
+            out.push(with_ids(Op::AccessChain, Some(pointer), Some(address), steps));
+            if access.class.opcode == Op::Load {
+                out.push(with_ids(Op::Load, Some(scalar), Some(value), [address]));
+                loaded.push(value);
+            } else {
+                let operands = vec![access.operands[1].clone(), lane.into()];
+                out.push(Instruction::new(Op::CompositeExtract, Some(scalar), Some(value), operands));
+                out.push(with_ids(Op::Store, None, None, [address, value]));
+            }
+        }
+        out.extend(access.result_id.map(|id| with_ids(Op::CompositeConstruct, access.result_type, Some(id), loaded)));
     }
 
     fn new_id(&mut self) -> Word {

@@ -76,7 +76,8 @@ struct Split {
 impl Module {
     pub fn pack_explicitly(&mut self, packing: Packing) -> Result<(), Failure> {
         let index = Index::new(self);
-        let mut planner = Planner::new(&index);
+        let (copied, extents, changes) = (index.value_types(), FxHashMap::default(), FxHashMap::default());
+        let mut planner = Planner { index: &index, copied, extents, changes };
         for variable in index.variables() {
             let block = index.innermost(variable.ty).0;
             let is_uniform = match variable.storage {
@@ -107,16 +108,12 @@ impl Module {
             let message = "a vector that is not aligned in its buffer cannot be indexed or passed on in this way";
             return Err(self.blame(message.to_owned(), is_unfit));
         }
-        let mut functions = std::mem::take(&mut self.code.functions);
-        for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
-            for mut inst in std::mem::take(&mut block.instructions) {
-                if let Some(&member) = inst.result_id.and_then(|id| lengths.get(&id)) {
-                    inst.operands[1] = member.into();
-                }
-                self.rewrite_access(inst, &paths, uint, &mut block.instructions);
+        self.rewrite_code(|module, mut inst, out| {
+            if let Some(&member) = inst.result_id.and_then(|id| lengths.get(&id)) {
+                inst.operands[1] = member.into();
             }
-        }
-        self.code.functions = functions;
+            module.rewrite_access(inst, &paths, uint, out);
+        });
         Ok(())
     }
 
@@ -186,34 +183,16 @@ impl Module {
             }
             return;
         }
-        let path = word(&inst, 0).and_then(|pointer| paths.get(&pointer));
-        let Some((path, split)) = path
-            .filter(|_| matches!(inst.class.opcode, Op::Load | Op::Store))
-            .and_then(|path| Some((path, path.split?)))
-        else {
-            return out.push(inst);
+        let path = inst.operands.first().and_then(|pointer| paths.get(&pointer.id_ref_any()?));
+        let Some((path, split)) = path.and_then(|path| Some((path, path.split?))) else { return out.push(inst) };
+        let addresses = (0..split.lanes).map(|lane| self.ids_of(path, lane, uint)).collect();
+        let Some(chosen) = split.chosen else {
+            return self.access_lanes(&inst, (split.storage, split.scalar), addresses, out);
         };
-        let pointer = self.declare(Op::TypePointer, None, vec![split.storage.into(), Operand::IdRef(split.scalar)]);
-        let mut lanes = Vec::new();
-        for lane in 0..split.lanes {
-            let (address, value) = (self.new_id(), self.new_id());
-            out.push(with_ids(Op::AccessChain, Some(pointer), Some(address), self.ids_of(path, lane, uint)));
-            if inst.class.opcode == Op::Load {
-                out.push(with_ids(Op::Load, Some(split.scalar), Some(value), [address]));
-                lanes.push(value);
-            } else {
-                let operands = vec![inst.operands[1].clone(), lane.into()];
-                out.push(Instruction::new(Op::CompositeExtract, Some(split.scalar), Some(value), operands));
-                out.push(with_ids(Op::Store, None, None, [address, value]));
-            }
-        }
-        if let Some(chosen) = split.chosen {
-            let whole = self.new_id();
-            out.push(with_ids(Op::CompositeConstruct, Some(split.vector), Some(whole), lanes));
-            out.push(with_ids(Op::VectorExtractDynamic, ty, id, [whole, chosen]));
-        } else if inst.class.opcode == Op::Load {
-            out.push(with_ids(Op::CompositeConstruct, ty, id, lanes));
-        }
+        let whole = self.new_id();
+        let load = with_ids(Op::Load, Some(split.vector), Some(whole), None);
+        self.access_lanes(&load, (split.storage, split.scalar), addresses, out);
+        out.push(with_ids(Op::VectorExtractDynamic, ty, id, [whole, chosen]));
     }
 
     /// The operands of an access chain, with `lane` added to the last step.
@@ -229,18 +208,7 @@ impl Module {
     }
 }
 
-impl<'a> Planner<'a> {
-    fn new(index: &'a Index<'a>) -> Self {
-        let mut pending: Vec<_> = index.module.code.all_inst_iter().filter_map(|inst| inst.result_type).collect();
-        let mut copied = FxHashSet::default();
-        while let Some(ty) = pending.pop() {
-            if copied.insert(ty) {
-                pending.extend(index.members(ty).map(|member| member.1).chain(index.array(ty).map(|array| array.0)));
-            }
-        }
-        Self { index, copied, extents: FxHashMap::default(), changes: FxHashMap::default() }
-    }
-
+impl Planner<'_> {
     /// What the output language makes of a type once it is changed. `least` is the least alignment of an aggregate.
     fn extent(&mut self, ty: Word, member: Target, least: u64) -> Option<Extent> {
         let index = self.index;
@@ -311,8 +279,7 @@ impl<'a> Planner<'a> {
 
     /// The new form of each access chain, and the new member of each `OpArrayLength`, by result.
     fn paths(&self) -> (FxHashMap<Word, Path>, FxHashMap<Word, u32>) {
-        let pointee = |inst: &Instruction| inst.result_id.zip(self.index.pointee(inst.result_type?));
-        let pointees: FxHashMap<_, _> = self.index.module.code.all_inst_iter().filter_map(pointee).collect();
+        let pointees = self.index.pointees();
         let (mut paths, mut lengths) = (FxHashMap::default(), FxHashMap::default());
         for inst in self.index.module.body() {
             let Some(&(storage, ty)) = word(inst, 0).and_then(|base| pointees.get(&base)) else { continue };

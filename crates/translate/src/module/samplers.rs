@@ -55,22 +55,20 @@ impl Module {
                 None => {}
             }
         }
-        for block in functions.iter_mut().flat_map(|function| &mut function.blocks) {
-            for mut inst in std::mem::take(&mut block.instructions) {
-                if inst.class.opcode == Op::FunctionCall {
-                    follow(&mut inst, |argument| samplers.get(&argument).copied());
-                } else if inst.class.opcode == Op::Load
-                    && let Some((&texture, &image)) = word(&inst, 0).and_then(|id| loaded_images.get_key_value(&id))
-                {
-                    let halves = [self.new_id(), self.new_id()];
-                    block.instructions.push(with_ids(Op::Load, Some(image), Some(halves[0]), [texture]));
-                    block.instructions.push(with_ids(Op::Load, Some(sampler), Some(halves[1]), [samplers[&texture]]));
-                    inst = with_ids(Op::SampledImage, inst.result_type, inst.result_id, halves);
-                }
-                block.instructions.push(inst);
-            }
-        }
         self.code.functions = functions;
+        self.rewrite_code(|module, mut inst, out| {
+            if inst.class.opcode == Op::FunctionCall {
+                follow(&mut inst, |argument| samplers.get(&argument).copied());
+            } else if inst.class.opcode == Op::Load
+                && let Some((&texture, &image)) = word(&inst, 0).and_then(|id| loaded_images.get_key_value(&id))
+            {
+                let halves = [module.new_id(), module.new_id()];
+                out.push(with_ids(Op::Load, Some(image), Some(halves[0]), [texture]));
+                out.push(with_ids(Op::Load, Some(sampler), Some(halves[1]), [samplers[&texture]]));
+                inst = with_ids(Op::SampledImage, inst.result_type, inst.result_id, halves);
+            }
+            out.push(inst);
+        });
         samplers
     }
 }

@@ -20,6 +20,8 @@ pub(super) fn write(program: &mut Program) -> Result<String, Failure> {
     let tables = |descriptor: &Descriptor| Vec::from_iter((!descriptor.is_push_constant).then_some(BINDINGS));
     program.number(&Numbering { format: "WGSL", set_stride: None, tables: &tables, spreads_arrays: false })?;
     program.bind(|descriptor| descriptor.resource.set);
+    program.module.transpose_row_major_matrices()?;
+    simplify_names(&mut program.module);
     program.module.pack_explicitly(Packing::Wgsl)?;
 
     let module = &program.module;
@@ -78,6 +80,16 @@ fn split_samplers(program: &mut Program) -> Result<(), Failure> {
     }
     program.descriptors.extend(samplers);
     Ok(())
+}
+
+/// glslang follows a function's name with its parameters' types, and naga would spell out the dots in HLSL's names.
+fn simplify_names(module: &mut Module) {
+    for name in module.code.debug_names.iter_mut().filter_map(|name| name.operands.last_mut()) {
+        if let rspirv::dr::Operand::LiteralString(name) = name {
+            name.truncate(name.find('(').unwrap_or(name.len()));
+            *name = name.replace('.', "_");
+        }
+    }
 }
 
 fn has_same_layout((left, a): (&naga::Module, Handle<Type>), (right, b): (&naga::Module, Handle<Type>)) -> bool {

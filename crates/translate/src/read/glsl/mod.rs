@@ -98,8 +98,9 @@ fn stage(job: &Job<'_>) -> Result<Stage, Failure> {
 
 fn request(job: &Job<'_>, stage: Stage, least: Environment) -> Request {
     let (options, settings) = (job.options.glsl, &job.settings.spirv);
-    let client =
-        if options.targets_opengl { Client::OpenGlSpirv } else { Client::Vulkan(settings.environment.max(least)) };
+    let environment =
+        if job.options.keeps_environment { settings.environment } else { settings.environment.max(least) };
+    let client = if options.targets_opengl { Client::OpenGlSpirv } else { Client::Vulkan(environment) };
     Request { stage, client, options, debug: settings.debug }
 }
 
