@@ -98,6 +98,10 @@ impl ObjectKind {
         matches!(self, Self::Texture2DMS | Self::Texture2DMSArray | Self::SubpassInputMS)
     }
 
+    pub fn is_sampler(self) -> bool {
+        matches!(self, Self::SamplerState | Self::SamplerComparisonState)
+    }
+
     pub fn is_cube(self) -> bool {
         matches!(self, Self::TextureCube | Self::TextureCubeArray)
     }

@@ -120,7 +120,7 @@ pub const MEMBER_LIMIT: usize = 1 << 16;
 impl Reflection {
     /// Puts the resources in their documented order.
     pub fn sort(&mut self) {
-        self.resources.sort_by_key(|resource| (resource.set, resource.binding));
+        self.resources.sort_by_key(|resource| (resource.set, resource.binding, resource.kind.is_sampler()));
     }
 }
 

@@ -60,3 +60,16 @@ pub struct Rules<'a> {
     pub backend: &'a Backend,
     pub stage_rules: &'a StageRules,
 }
+
+impl Rules<'_> {
+    /// Refuses an input or an output whose locations reach up to `end`, if the stage has fewer.
+    pub fn check_locations(self, is_input: bool, end: u32) -> Result<(), String> {
+        let StageRules { most_inputs, most_outputs, .. } = *self.stage_rules;
+        match if is_input { (most_inputs, "inputs") } else { (most_outputs, "outputs") } {
+            (Some(most), what) if end > most => {
+                Err(format!("{} allows a {} shader {most} {what}", self.engine.profile.name, self.stage.name()))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -3,8 +3,9 @@ struct Item { float a; float3 b; float3x2 m; bool flag; float c[2]; uint count; 
 StructuredBuffer<Item> source;
 RWStructuredBuffer<Item> sink;
 
-//@ size 0.0: 2
-//@ size 1.0: 2
+// These count words in a raw buffer, which then holds 2 items, and items in the other. 40 % 19 is 2 as well.
+//@ size 0.0: 40
+//@ size 1.0: 40
 //@ in 0.0: 0*19 1 | 1.0 0*3 | 2.0 3.0 4.0 0 | 5.0 6.0 7.0 0 | 8.0 9.0 10.0 0 | 7 11.0 12.0 0
 //@ in 1.0: 0*19 5 | 0*20
 //@ out 1.0: 0*8 | 0 0 7.0 0 | 0 0 10.0 0 | 0*3 165 | 12.0 0*3 | 8.0 9.0 10.0 0 | 5.0 6.0 7.0 0 | 8.0 3.0 10.0 0 | 1 0 1.0 0
@@ -20,5 +21,5 @@ void main() {
     sink[one].flag = item.flag;
     sink[one].c[one] = item.a;
     sink[0].m[one + 1] = source[one].m[2];
-    InterlockedAdd(sink[0].count, length * stride);
+    InterlockedAdd(sink[0].count, length % 19 * stride);
 }

@@ -1,6 +1,6 @@
 //! `#include`: the search order, and entering files.
 
-use prismc_base::{FileId, Span, Symbol, Token, TokenKind};
+use prismc_base::{FileId, FileSource, Span, Symbol, Token, TokenKind};
 
 use crate::Inclusion;
 use crate::cache::{Matching, Probe};
@@ -17,6 +17,12 @@ struct HeaderName {
     name: Symbol,
     is_angled: bool,
     span: Span,
+}
+
+/// The warning for modules that include each other. The last of `paths` is the first again.
+pub fn describe_cycle<'a>(paths: impl Iterator<Item = &'a str>, files: &dyn FileSource) -> String {
+    let chain: Vec<_> = paths.map(|path| files.identity(path).unwrap_or_else(|| path.to_owned())).collect();
+    format!("this include closes a cycle, and gives nothing: {}", chain.join(" -> "))
 }
 
 impl Run<'_> {
@@ -113,8 +119,7 @@ impl Run<'_> {
         let open = || self.buffers.includers.iter().chain([&self.cursor]).map(|cursor| cursor.file);
         let Some(first) = open().position(|other| self.is_same_file(file, other)) else { return false };
         let paths = open().skip(first).chain([file]).map(|file| self.cache.sources.files[file].name());
-        let chain: Vec<_> = paths.map(|path| self.files.identity(path).unwrap_or_else(|| path.to_owned())).collect();
-        let message = format!("this include closes a cycle, and gives nothing: {}", chain.join(" -> "));
+        let message = describe_cycle(paths, self.files);
         self.output.diagnostics.warning("include-cycle", header.span, message);
         true
     }

@@ -22,6 +22,7 @@ mod run;
 use prismc_base::{Diagnostics, FileId, FileSource, Interner, SourceLanguage, SourceMap, Span, Token};
 
 use crate::cache::Cache;
+pub use crate::include::describe_cycle;
 use crate::macros::Macros;
 pub use crate::predefined::Predefined;
 use crate::reuse::LastJob;

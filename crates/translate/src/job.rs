@@ -5,6 +5,7 @@ use std::thread;
 
 use prismc_abi::RegisterClass;
 use prismc_compiler::effect::{CompiledShader, Effect};
+use prismc_compiler::engine::Engine;
 use prismc_compiler::spirv::{DebugInfo, Environment, Shift};
 use prismc_compiler::{Compiler, Failure, FileSource, Output, Shader, Source, Target, WarningLevel};
 use prismc_formats::{Format, Options, SourceKind};
@@ -80,7 +81,19 @@ impl<'a> Job<'a> {
                         translate(compiler).map_err(|it| if is_closer(&it) { it } else { as_opengl.clone() })
                     })
                 }
-                (SourceKind::Wgsl, Format::Wgsl) if self.options.constants.is_empty() => read::wgsl::as_written(self),
+                (SourceKind::Wgsl, Format::Wgsl)
+                    if self.options.constants.is_empty() && self.rebinding_engine().is_none() =>
+                {
+                    read::wgsl::as_written(self)
+                }
+                (SourceKind::Glsl, _) if self.rebinding_engine().is_some() && !self.options.glsl.assigns_bindings => {
+                    match translate(compiler) {
+                        Err(failure) if read::glsl::lacks_binding(&failure) => {
+                            return self.with_free_bindings(compiler);
+                        }
+                        result => result,
+                    }
+                }
                 _ => translate(compiler),
             }?;
         Ok(Shader { bytes, reflection, listing, dependencies, warnings })
@@ -102,6 +115,11 @@ impl<'a> Job<'a> {
         })
     }
 
+    /// The engine, if it must number the bindings of a module that the HLSL compiler did not write.
+    pub fn rebinding_engine(&self) -> Option<&Engine> {
+        self.settings.engine.as_ref().filter(|it| self.kind != SourceKind::Hlsl && !it.profile.classes.is_empty())
+    }
+
     /// The source's bytes.
     pub fn contents(&self) -> Result<Cow<'a, [u8]>, Failure> {
         if let Some(contents) = self.source.contents {
@@ -114,6 +132,14 @@ impl<'a> Job<'a> {
             return Err(unreadable(format!("it is larger than {} MiB", prismc_pp::MAX_FILE_BYTES >> 20)));
         }
         Ok(bytes.into())
+    }
+
+    /// glslang numbers the resources that have no binding, which the engine must then renumber.
+    fn with_free_bindings(&self, compiler: &mut Compiler) -> Result<Shader, Failure> {
+        let mut options = self.options.clone();
+        options.glsl.assigns_bindings = true;
+        options.compiler.engine.iter_mut().for_each(|engine| engine.remap = true);
+        Job::new(self.source, &options, self.files)?.compile(compiler)
     }
 
     fn translate(&self, compiler: &mut Compiler) -> Result<Output<CompiledShader>, Failure> {

@@ -20,15 +20,9 @@ impl Adapter<'_> {
         let elements = &entry.elements.items;
         locations.assign(self.declarations(symbols), entry.stage, elements, LocationOrder::Declaration, sink);
         for (element, location) in elements.iter().zip(&locations.of) {
-            let (most, what) = match element.is_input(entry.stage) {
-                true => (limits.most_inputs, "inputs"),
-                false => (limits.most_outputs, "outputs"),
-            };
-            if let (Some(most), Some(location)) = (most, location)
-                && location.saturating_add(extent(&self.types, element).0) > most
-            {
-                let (engine, stage) = (&self.rules.engine.profile.name, entry.stage.name());
-                sink.error("engine-limit", element.span, format!("{engine} allows a {stage} shader {most} {what}"));
+            let end = location.map_or(0, |first| first.saturating_add(extent(&self.types, element).0));
+            if let Err(message) = self.rules.check_locations(element.is_input(entry.stage), end) {
+                sink.error("engine-limit", element.span, message);
             }
         }
         if let Some(semantic) = semantic.filter(|_| self.has_registers) {

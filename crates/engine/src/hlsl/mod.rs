@@ -97,9 +97,8 @@ impl<'a> Adapter<'a> {
     }
 
     /// With classes, every target lists the same resources: each that takes a slot, and a sampler for each texture.
-    pub fn complete(mut self, reflection: &mut Reflection) {
+    pub fn complete(self, reflection: &mut Reflection) {
         if self.rules.has_classes() {
-            self.bound.sort_by_key(|resource| resource.register_class());
             reflection.resources = self.bound;
             reflection.sort();
         }

@@ -28,7 +28,7 @@ impl Rules<'_> {
     /// A file may hold several stages, each with resources in its own space.
     fn is_another_stages(self, resource: &Declared) -> bool {
         let written = resource.register.and_then(|it| it.space).or_else(|| resource.binding?.set);
-        let class = if resource.is_sampler() { Some(Class::Samplers) } else { resource.class() };
+        let class = if resource.kind.is_sampler() { Some(Class::Samplers) } else { resource.class() };
         let suits = |sets| written.is_some() && class.and_then(|class| class.set(sets)) == written;
         !resource.is_used
             && !suits(self.stage_rules.sets)
@@ -38,7 +38,7 @@ impl Rules<'_> {
     /// Reports a resource that is used and that the engine cannot bind.
     fn is_bindable(self, resource: &Declared, sink: &mut Diagnostics) -> bool {
         let what = match resource.class() {
-            _ if resource.is_sampler() => return false,
+            _ if resource.kind.is_sampler() => return false,
             _ if resource.is_push_constant => "push constants".to_owned(),
             _ if resource.count == 0 => "unbounded arrays".to_owned(),
             Some(class) if class.set(self.stage_rules.sets).is_some() => return true,
@@ -128,7 +128,7 @@ impl Class {
 /// Finds samplers for textures that this entry point does not sample, so that slots stay put when code changes.
 fn pair_idle_samplers(resources: &mut [Declared], present: &[usize]) {
     let is_single = |resource: &Declared| resource.class() == Some(Class::StorageTextures);
-    let samplers: Vec<_> = present.iter().copied().filter(|&at| resources[at].is_sampler()).collect();
+    let samplers: Vec<_> = present.iter().copied().filter(|&at| resources[at].kind.is_sampler()).collect();
     let by_register: FxHashMap<_, _> = samplers.iter().filter_map(|&at| Some((resources[at].written()?, at))).collect();
     for &at in present {
         if is_single(&resources[at]) {
@@ -141,7 +141,7 @@ fn pair_idle_samplers(resources: &mut [Declared], present: &[usize]) {
     for &at in present {
         if is_single(&resources[at]) {
             singles.push(at);
-        } else if resources[at].is_sampler() && resources[at].written().is_none() && !taken.contains(&at) {
+        } else if resources[at].kind.is_sampler() && resources[at].written().is_none() && !taken.contains(&at) {
             idle.push_back(at);
         }
         if let (Some(&texture), Some(&sampler)) = (singles.last(), idle.front()) {

@@ -3,7 +3,7 @@
 mod classes;
 mod table;
 
-use prismc_abi::{Access, Object, ObjectKind, Register, RegisterClass, TypeId, VulkanBinding};
+use prismc_abi::{Access, ObjectKind, Register, RegisterClass, VulkanBinding};
 use prismc_base::{Diagnostics, Span};
 
 use crate::{Rules, Slot};
@@ -54,16 +54,6 @@ impl Rules<'_> {
     /// Whether the engine binds a texture and its sampler together.
     pub fn pairs_samplers(self) -> bool {
         self.has_classes() || !(self.backend.bindings.is_empty() || self.api.is_direct3d())
-    }
-}
-
-impl Declared {
-    pub fn register_class(&self) -> Option<RegisterClass> {
-        Object { kind: self.kind, access: self.access, element: TypeId::VOID, count: 0 }.register_class()
-    }
-
-    pub fn is_sampler(&self) -> bool {
-        self.register_class() == Some(RegisterClass::Sampler)
     }
 }
 

@@ -10,18 +10,15 @@ impl Rules<'_> {
         let (table, name) = (&self.backend.bindings, &resource.name);
         let (engine, api) = (&self.engine.profile.name, self.api.name());
         let place =
-            |placement| if resource.is_sampler() && self.pairs_samplers() { Placement::Absent } else { placement };
+            |placement| if resource.kind.is_sampler() && self.pairs_samplers() { Placement::Absent } else { placement };
         if !resource.is_used {
             return Placement::Absent;
         }
         let register =
             resource.register.and_then(|register| register.slot.filter(|_| register.space.unwrap_or(0) == 0));
-        // A source in another language has no registers: its bindings are the backend's own.
-        if let Some(binding) = resource.binding.filter(|_| self.api == Api::Vulkan || resource.register.is_none())
-            && !self.api.is_direct3d()
-        {
+        if let Some(binding) = resource.binding.filter(|_| self.api == Api::Vulkan) {
             let slot = Slot { set: binding.set.unwrap_or(0), binding: binding.binding };
-            if !resource.is_sampler() && !self.fills(slot) {
+            if !resource.kind.is_sampler() && !self.fills(slot) {
                 let message =
                     format!("{engine} is not known to bind set {}, binding {} on {api}", slot.set, slot.binding);
                 sink.warning("engine-binding", resource.span, message);

@@ -121,3 +121,91 @@ mod variants {
         project.fails("--engine sleak in/header.hlsl", "has no entry point that sleak loads");
     }
 }
+
+#[cfg(feature = "tools")]
+mod other_languages {
+    use serde_json::Value;
+
+    use crate::Project;
+
+    const WGSL: &str = "@group(0) @binding(0) var<uniform> tint: vec4f;
+        @group(0) @binding(1) var state: sampler;
+        @group(0) @binding(2) var<storage> data: array<vec4f>;
+        @group(0) @binding(3) var a: texture_2d<f32>;
+        @group(0) @binding(4) var b: texture_2d<f32>;
+        fn look(t: texture_2d<f32>, uv: vec2f) -> vec4f { return textureSample(t, state, uv); }
+        @fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+            return look(a, uv) + textureSample(b, state, uv) * tint + data[0];
+        }";
+    const GLSL: &str = "#version 450
+        layout(set = 2, binding = 0) uniform sampler2D a;
+        layout(set = 2, binding = 1) readonly buffer Data { vec4 data[]; };
+        layout(set = 3, binding = 0) uniform Look { vec4 tint; };
+        layout(location = 0) out vec4 colour;
+        void main() { colour = texture(a, tint.xy) + data[0]; }";
+
+    fn slots(project: &Project, flags: &str) -> String {
+        let document: Value =
+            serde_json::from_str(&project.succeeds(&format!("{flags} --reflect-json -")).stdout).unwrap();
+        let resources = document["resources"].as_array().unwrap().iter();
+        let slots = resources.map(|it| format!("{}@{}.{}", it["name"].as_str().unwrap(), it["set"], it["binding"]));
+        slots.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn wgsl_is_renumbered_and_its_sampler_duplicated() {
+        let project = Project::new(&[("s.wgsl", WGSL)]);
+        for backend in ["vulkan", "d3d12", "d3d11"] {
+            let slots = slots(&project, &format!("s.wgsl --engine sdl3 -backend {backend}"));
+            assert_eq!(slots, "a@2.0 state@2.0 b@2.1 state_b@2.1 data@2.2 tint@3.0");
+        }
+        assert_eq!(project.spawn(std::process::Command::new("spirv-val").arg("s.spv")).code, 0);
+        assert_eq!(slots(&project, "s.spv -validate -backend vulkan"), slots(&project, "s.spv --engine sdl3 -o t.spv"));
+        project.succeeds("s.wgsl --engine sdl3 -backend metal");
+        let metal = project.text("s.metal");
+        for part in [
+            "b [[texture(1)]]",
+            "state_b [[sampler(1)]]",
+            "tint [[buffer(0)]]",
+            "data [[buffer(1)]]",
+            "b.sample(state_b",
+        ] {
+            assert!(metal.contains(part), "{metal}");
+        }
+    }
+
+    #[test]
+    fn glsl_is_checked_remapped_or_assigned() {
+        let (moved, free) = (GLSL.replace("set = 3", "set = 1"), GLSL.replace("layout(set = 3, binding = 0)", ""));
+        let project = Project::new(&[("right.frag", GLSL), ("moved.frag", &moved), ("free.frag", &free)]);
+        project.refuses("moved.frag --engine sdl3", "needs `Look` at set 3, binding 0");
+        for flags in ["right.frag", "moved.frag --remap", "free.frag"] {
+            assert_eq!(
+                slots(&project, &format!("{flags} --engine sdl3 -backend vulkan")),
+                "a@2.0 a@2.0 Data@2.1 Look@3.0"
+            );
+        }
+    }
+
+    #[test]
+    fn every_language_includes_modules() {
+        let project = Project::new(&[
+            ("n.shaderModule/module.glsl", "#include \"n\"\nconst uint N = 7077u;"),
+            (
+                "n.shaderModule/module.wgsl",
+                "#include \"n\"\n#if BIG\nconst N = 7077u;\n#else\nconst N = missing;\n#endif",
+            ),
+            (
+                "a.frag",
+                "#version 450\n#include \".n\"\n#include \"n\"\nlayout(location = 0) out uint c; void main() { c = N; }",
+            ),
+            ("b.wgsl", "#include \".n\"\n@fragment fn main() -> @location(0) u32 { return N; }"),
+        ]);
+        for input in ["a.frag", "b.wgsl"] {
+            let run = project.compiles(&format!("{input} --root . -DBIG -o out.spv"));
+            assert!(project.has_word("out.spv", 7077) && run.stderr.contains("@root::n -> @root::n"), "{}", run.stderr);
+        }
+        let run = project.refuses("b.wgsl --root .", "n.shaderModule/module.wgsl:5:11: error");
+        assert!(run.stderr.contains("included from b.wgsl:1:10 as \".n\""), "{}", run.stderr);
+    }
+}

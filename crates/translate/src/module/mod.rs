@@ -3,6 +3,7 @@
 mod index;
 mod matrices;
 mod packing;
+mod pairs;
 mod reflect;
 mod samplers;
 mod verify;

@@ -36,7 +36,7 @@ pub(crate) fn read(job: &Job<'_>, compiler: &mut Compiler) -> Result<Output<Inpu
 }
 
 impl Input {
-    fn of_words(words: &[u32]) -> Self {
+    pub fn of_words(words: &[u32]) -> Self {
         Self { bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect(), ..Self::default() }
     }
 }

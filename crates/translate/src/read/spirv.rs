@@ -17,7 +17,7 @@ pub(super) fn read(job: &Job<'_>) -> Result<Output<Input>, Failure> {
     let bytes = job.contents()?;
     let mut module = Module::load_untrusted(job.source.path, &bytes)?;
     module.select(choose(job, &entries(&module))?);
-    if job.options.format != Format::Spirv {
+    if job.options.format != Format::Spirv || job.rebinding_engine().is_some() {
         return Ok(output(job, Input::of_words(&module.words())));
     }
     let index = Index::new(&module);

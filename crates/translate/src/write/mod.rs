@@ -2,6 +2,7 @@
 
 mod cross;
 mod direct3d;
+mod engine;
 mod glsl;
 mod limits;
 mod metal;
@@ -30,7 +31,8 @@ struct Program {
 
 pub(crate) fn write(job: &Job<'_>, compiler: &mut Compiler, input: &Input) -> Result<CompiledShader, Failure> {
     let (format, reflects) = (job.options.format, job.options.compiler.reflect);
-    if format == Format::Spirv && (!reflects || input.reflection.is_some()) {
+    let engine = job.rebinding_engine();
+    if format == Format::Spirv && engine.is_none() && (!reflects || input.reflection.is_some()) {
         return Ok(CompiledShader {
             bytes: input.bytes.clone(),
             reflection: input.reflection.clone().filter(|_| reflects),
@@ -38,9 +40,11 @@ pub(crate) fn write(job: &Job<'_>, compiler: &mut Compiler, input: &Input) -> Re
         });
     }
     let mut program = Program::new(input)?;
+    engine.map(|engine| program.follow(job, engine)).transpose()?;
     limits::check(job, &program.module)?;
     let text = |text: String| (text.into_bytes(), None);
     let (bytes, listing) = match format {
+        Format::Spirv if engine.is_some() => (Input::of_words(&program.module.words()).bytes, None),
         Format::Spirv => (input.bytes.clone(), None),
         Format::Dxil | Format::Dxbc => {
             direct3d::compile(job, compiler, &mut program).map(|it| (it.bytes, it.listing))?

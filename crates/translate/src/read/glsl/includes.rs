@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use prismc_base::SourceLanguage;
+use prismc_compiler::{Diagnostic, Severity};
 use prismc_pp::path;
 
 use crate::job::Job;
@@ -15,6 +16,7 @@ pub(super) struct Includes<'a> {
     job: &'a Job<'a>,
     /// The main file and every file found, each once.
     pub dependencies: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
     /// Why the last include failed.
     pub refusal: Option<(&'static str, String)>,
     /// The files being read, outermost first.
@@ -27,7 +29,15 @@ pub(super) struct Includes<'a> {
 impl<'a> Includes<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
         let main = vec![job.source.path.to_owned()];
-        Self { job, dependencies: main.clone(), refusal: None, open: main, once: Vec::new(), inclusions: 0 }
+        Self {
+            job,
+            dependencies: main.clone(),
+            warnings: Vec::new(),
+            refusal: None,
+            open: main,
+            once: Vec::new(),
+            inclusions: 0,
+        }
     }
 
     /// The path and the text for a directive in the file at `depth`, the main file being at 1.
@@ -70,6 +80,12 @@ impl<'a> Includes<'a> {
 
         if !self.dependencies.contains(&path) {
             self.dependencies.push(path.clone());
+        }
+        if let Some(first) = self.open.iter().position(|open| is_module && files.is_same_file(open, &path)) {
+            let message =
+                prismc_pp::describe_cycle(self.open[first..].iter().chain([&path]).map(String::as_str), files);
+            self.warnings.push(Diagnostic::new(Severity::Warning, "include-cycle", message));
+            return Ok((path, String::new()));
         }
         if self.once.iter().any(|earlier| files.is_same_file(earlier, &path)) {
             return Ok((path, String::new()));

@@ -86,6 +86,10 @@ pub(crate) fn for_opengl(job: &Job<'_>) -> Result<Output<CompiledShader>, Failur
     Ok(checked.map(|_| CompiledShader { bytes, reflection, listing: None }))
 }
 
+pub(crate) fn lacks_binding(failure: &Failure) -> bool {
+    failure.diagnostics.iter().any(|error| error.message.contains("layout(binding=X)"))
+}
+
 fn stage(job: &Job<'_>) -> Result<Stage, Failure> {
     let path = job.source.path;
     let stage = match job.settings.stage {
@@ -108,7 +112,7 @@ fn expand(job: &Job<'_>, request: Request) -> Result<Output<String>, Failure> {
     let mut includes = Includes::new(job);
     let text = c_string(job, with_preamble(job, &prismc_base::decode(&job.contents()?)))?;
     let logged = request.preprocess(&text, &mut includes);
-    let before = Output { value: (), dependencies: includes.dependencies, warnings: Vec::new() };
+    let before = Output { value: (), dependencies: includes.dependencies, warnings: includes.warnings };
     let output = judge(job, logged, before).map_err(|mut failure| {
         let directive = failure.diagnostics.iter_mut().find(|error| error.message.contains("#include"));
         if let Some((error, refusal)) = directive.zip(includes.refusal) {
