@@ -18,6 +18,7 @@ from jobs import TARGETS, Job, load, measuring_options, reference, run
 from reflection import first_difference
 
 OP_FUNCTION, OP_LABEL = 54, 248
+ARITHMETIC = re.compile(r"unary|binary|tertiary|dot[234]|legacyF\d+ToF\d+")
 GOOD = ("valid", "same", "inconclusive")
 
 
@@ -68,6 +69,19 @@ def temporaries(blob: Path) -> int:
     return max(map(int, re.findall(r"^dcl_temps (\d+)", listing, re.MULTILINE)), default=1)
 
 
+def operations(blob: Path) -> set[str]:
+    """Those of a DXIL container, less the arithmetic that a compiler may arrange as it likes."""
+    calls = re.findall(r"@dx\.op\.(\w+).*; (\w+)\(", run(["dxc", "-dumpbin", str(blob)])[1])
+    return {name for kind, name in calls if name.startswith("Deriv") or not ARITHMETIC.fullmatch(kind)}
+
+
+def signed_by_microsoft(blob: Path) -> tuple[int, str]:
+    """Microsoft's validator must accept a DXIL container, and its own checksum must change nothing."""
+    signed = blob.with_name("signed")
+    status, output = run(["dxc-ms", "--validate", str(blob), "-Fo", str(signed)])
+    return (status, output) if status else (signed.read_bytes() != blob.read_bytes(), "error: another checksum")
+
+
 def execute(target: str, job: Job, theirs: Path, ours: Path) -> Outcome:
     witness, typed = theirs.with_name("witness"), theirs.with_name("typed")
     extra = []
@@ -79,7 +93,8 @@ def execute(target: str, job: Job, theirs: Path, ours: Path) -> Outcome:
     pair = [str(theirs), str(ours)]
     if target != "spirv":
         if to_spirv(theirs)[0]:
-            return Outcome("inconclusive", "vkd3d cannot translate the reference")
+            differences = " ".join(sorted(operations(theirs) ^ operations(ours))) if target == "dxil" else ""
+            return Outcome("operations" if differences else "inconclusive", differences)
         if (translated := to_spirv(ours))[0]:
             return Outcome("invalid", first_error(translated[1]))
         pair = [f"{path}.spv" for path in pair]
@@ -98,6 +113,8 @@ def check(job: Job, options: argparse.Namespace) -> Outcome:
         if status:
             return Outcome("refused" if status == 1 else "crashed", first_error(output))
         status, output = validate(target, job, ours)
+        if options.microsoft and not status:
+            status, output = signed_by_microsoft(ours)
         if status:
             return Outcome("invalid", first_error(output))
         if not options.compare or run([reference(target), *job.command(target, theirs)], job.root)[0]:
@@ -121,6 +138,7 @@ def main() -> None:
     parser.add_argument(
         "--compare", action="store_true", help="also execute against the reference, and count instructions"
     )
+    parser.add_argument("--microsoft", action="store_true", help="also give DXIL to dxc-ms to validate and sign")
     parser.add_argument("--at-least", type=float, default=100, help="fail when a smaller percentage is accepted")
     options = parser.parse_args()
     jobs = load(options.jobs, options.jobs_of or options.target, options.sample)

@@ -174,6 +174,7 @@ impl Options {
         let is_compatible = self.language.backwards_compatible && (self.language.fxc || self.target == Target::Dxil);
         prismc_lower::Options {
             shader_model: self.model_or_newest(),
+            seeks_lowest_model: self.target == Target::Dxil && self.model.is_none(),
             targets_spirv: self.target == Target::Spirv,
             row_major_bytes: self.target == Target::Spirv && self.spirv.legacy_buffer_matrix_order,
             device_layout: self.spirv.layout.storage(),

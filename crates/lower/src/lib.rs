@@ -33,6 +33,8 @@ use lowerer::{Lowerer, Scratch};
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub shader_model: ShaderModel,
+    /// The writer will choose an older model if it can, so a loop is unrolled where that avoids a newer one.
+    pub seeks_lowest_model: bool,
     pub targets_spirv: bool,
     /// Of what `vk::RawBufferLoad` reads: that of storage buffers.
     pub device_layout: Rule,

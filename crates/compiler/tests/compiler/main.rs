@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod dxbc;
+mod dxil;
 mod engine;
 mod jobs;
 mod survey;

@@ -14,7 +14,7 @@ use super::{Lanes, Selector};
 use crate::codes::{in_memory, llvm_type};
 use crate::features::Features;
 use crate::llvm::{AddressSpace, Effect, Kind, Storage, Text, Ty, Type, Val};
-use crate::operation::{Dx, GROUPS, Needs};
+use crate::operation::Dx;
 use crate::routine::is_value;
 
 #[derive(Default)]
@@ -252,7 +252,6 @@ impl Selector<'_> {
     fn group_shared(&mut self, id: VariableId, ty: Ty, bytes: u32) -> Val {
         let name = self.unique_name(self.declarations().symbols.text(self.input.module.variables[id].name));
         let global = self.llvm.variable(name, ty, Storage::GroupShared, None);
-        self.check(Needs::new("`groupshared` memory", 0, GROUPS));
         self.uses(global, Features::GROUP);
         self.tables.shared.push((global, bytes));
         global

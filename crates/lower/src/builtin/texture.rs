@@ -134,8 +134,11 @@ impl Lowerer<'_> {
     fn sample_offset(&mut self, offset: Value, is_gather: bool) -> Value {
         let (span, options) = (self.ir.span, self.options);
         let may_vary = is_gather || !options.targets_spirv && options.shader_model >= ShaderModel(6, 7);
-        if offset.is_some() && !may_vary {
-            self.require_constant(offset, span, "a texel offset");
+        if offset.is_inst() && !is_gather && options.seeks_lowest_model {
+            self.unroll_next_time();
+        } else if offset.is_some() && !may_vary {
+            let what = if options.targets_spirv { "a texel offset" } else { "before shader model 6.7, a texel offset" };
+            self.require_constant(offset, span, what);
             if offset.is_constant() && !options.targets_spirv && !self.is_immediate(offset) {
                 self.error("offset-out-of-range", span, "a texel offset must be between -8 and 7");
             }

@@ -3,6 +3,7 @@
 mod batch;
 mod dropin;
 mod dropin_batch;
+mod dxil;
 mod effects;
 mod engines;
 mod flags;
