@@ -37,7 +37,7 @@ class Case:
         return ["-T", self.job.profile, "-E", self.job.entry, *self.job.args]
 
     def our_command(self, output: Path) -> list[str]:
-        return [self.prismc, self.job.file, "--dxc", shlex.join(self.flags), "-o", str(output)]
+        return [self.prismc, self.job.file, "--source", "hlsl", "--dxc", shlex.join(self.flags), "-o", str(output)]
 
     def their_commands(self) -> list[list[str]]:
         spirv, text = str(self.folder / "theirs.spv"), str(self.folder / f"theirs.{EXTENSIONS[self.language]}")
@@ -66,12 +66,6 @@ class Case:
         if problem := self.invalidity(self.ours):
             return "invalid", problem
         return ("both" if has_reference else "only prismc"), ""
-
-    def execute(self) -> str:
-        """Compiles the WGSL back to SPIR-V with naga, and runs it against DXC's."""
-        back = self.folder / "back.spv"
-        run(["naga", "--keep-coordinate-space", str(self.ours), str(back)])
-        return run(["gpudiff", str(self.folder / "theirs.spv"), str(back)])[1]
 
     def times(self) -> tuple[float, float]:
         theirs = sum(seconds(command, self.job.root) for command in self.their_commands())

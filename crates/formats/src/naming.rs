@@ -38,6 +38,9 @@ const GLSL_EXTENSIONS: [&str; 13] =
 const SHARED_EXTENSIONS: [&str; 4] = ["vs", "ps", "gs", "cs"];
 
 impl SourceKind {
+    pub const NAMES: [(&str, Self); 4] =
+        [("hlsl", Self::Hlsl), ("glsl", Self::Glsl), ("wgsl", Self::Wgsl), ("spirv", Self::Spirv)];
+
     /// By the extension. The file is read only if that is one which GLSL and HLSL share.
     pub fn of(source: Source<'_>, files: &dyn FileSource) -> Self {
         let starts_with_version = |text: &str| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use prismc_compiler::spirv::DebugInfo;
 use prismc_compiler::{Entry, Language, Style, stitch};
-use prismc_formats::{Format, Options, STAGES, Toolchain};
+use prismc_formats::{Format, Options, STAGES, SourceKind, Toolchain};
 use prismc_names::{AssetFiles, Mounts};
 use prismc_reflect::Export;
 
@@ -81,6 +81,7 @@ impl<'a> Arguments<'a> {
                 "-O" | "-Od" => options.skip_optimisation = argument == "-Od",
                 "-Zi" => (options.spirv.debug, options.direct3d.debug_info) = (DebugInfo::FULL, true),
                 "-profile" => options.stitch_profile = choose("profile", value()?, &PROFILES)?,
+                "--source" => parsed.options.source_kind = Some(choose("language", value()?, &SourceKind::NAMES)?),
                 "--glsl-version" => parsed.options.glsl_version = Some(value()?.parse()?),
                 "--msl-version" => parsed.options.msl_version = Some(value()?.parse()?),
                 "--constant" => parsed.options.constants.push(constant(value()?)?),

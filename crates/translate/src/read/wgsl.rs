@@ -90,19 +90,24 @@ fn make_external_textures_plain(module: &mut naga::Module) {
 }
 
 impl Checked {
+    /// An override that has an `@id` goes by that number alone.
+    fn override_named(&self, key: &str) -> Option<Span> {
+        let is_it = |it: &naga::Override| it.id.map_or(it.name.as_deref() == Some(key), |id| id.to_string() == key);
+        let (handle, _) = self.module.overrides.iter().find(|(_, it)| is_it(it))?;
+        Some(self.module.overrides.get_span(handle))
+    }
+
     fn to_spirv(&self, job: &Job<'_>, expanded: &Expanded) -> Result<Vec<u32>, Failure> {
         let (entry, settings) = (&self.module.entry_points[self.entry], &job.settings.spirv);
         let fail = |message, span| failure(expanded, message, [(span, "")].into_iter());
-        let constants = job.options.constants.iter().cloned().collect();
+        // As with macros, one list serves files that each use a part of it.
+        let is_declared = |(key, _): &&(String, f64)| self.override_named(key).is_some();
+        let constants = job.options.constants.iter().filter(is_declared).cloned().collect();
         let chosen = Some((entry.stage, entry.name.as_str()));
         let (module, info) = pipeline_constants::process_overrides(&self.module, &self.info, chosen, &constants)
             .map_err(|error| match error {
                 pipeline_constants::PipelineConstantError::MissingValue(key) => {
-                    let is_it = |it: &naga::Override| {
-                        it.id.map(|id| id.to_string()).as_ref().or(it.name.as_ref()) == Some(&key)
-                    };
-                    let found = self.module.overrides.iter().find(|(_, it)| is_it(it));
-                    let span = found.map_or(Span::UNDEFINED, |(handle, _)| self.module.overrides.get_span(handle));
+                    let span = self.override_named(&key).unwrap_or_default();
                     fail(format!("this override has no default; set it with `--constant {key}=VALUE`"), span)
                 }
                 other => fail(with_causes(&other), Span::UNDEFINED),

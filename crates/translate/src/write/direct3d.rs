@@ -87,9 +87,10 @@ pub(super) fn write(job: &Job<'_>, program: &mut Program) -> Result<String, Fail
     let artifact = translation.finish(&program.module, &options)?;
 
     let entry = &mut program.reflection.entry_points[0];
-    let renamed = artifact.execution_model().and_then(|model| artifact.cleansed_entry_point_name(&*entry.name, model));
-    let renamed = renamed.ok().flatten().filter(|_| options.use_entry_point_name).map(|name| name.to_string());
-    entry.name = renamed.unwrap_or_else(|| "main".to_owned());
+    // The entry point is the last function, and a name that HLSL reserves has been changed.
+    let signature = artifact.as_ref().rsplit_once("\n{\n").and_then(|(before, _)| before.lines().next_back());
+    let name = signature.and_then(|line| line.split([' ', '(']).nth(1));
+    entry.name = name.expect("the text has an entry point").to_owned();
     for varying in entry.inputs.iter_mut().chain(&mut entry.outputs) {
         let semantic = match varying.system_value {
             None => "TEXCOORD",

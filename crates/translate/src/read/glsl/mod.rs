@@ -33,7 +33,7 @@ const LEAST_ENVIRONMENTS: [(&str, Environment); 5] = [
 pub(crate) fn functions(job: &Job<'_>) -> Result<Output<Vec<Function>>, Failure> {
     let survey = |text: &str| {
         let words: Vec<_> = words(text).collect();
-        let has_main = words.windows(3).any(|words| words == ["void", "main", "("]);
+        let has_main = words.windows(2).any(|words| words == ["main", "("]);
         let stated = stated_stage(&words);
         let stage = stated.or_else(|| evident_stage(&words, job.source.path));
         Vec::from_iter(has_main.then(|| Function {
@@ -179,6 +179,10 @@ fn judge<T>(job: &Job<'_>, (value, log): Logged<T>, before: Output<()>) -> Resul
         Some(value) if !has_errors => return Ok(Output { value, dependencies, warnings: diagnostics }),
         None if !has_errors => diagnostics.push(Diagnostic::new(Severity::Error, "invalid-glsl", log.trim())),
         _ => {}
+    }
+    let has_version = job.contents().is_ok_and(|text| words(&prismc_base::decode(&text)).take(2).eq(["#", "version"]));
+    if !has_version && job.options.source_kind.is_none() {
+        diagnostics[0].help = Some("the extension says GLSL; if this is HLSL, pass `--source hlsl`".to_owned());
     }
     Err(Failure { diagnostics, dependencies })
 }
