@@ -139,7 +139,7 @@ impl Profile {
         let base = base.as_ref().map_or(Some("spark"), Value::as_str).ok_or("`base` must name a profile")?;
         let mut whole = serde_json::from_str(built_in_text(base)?).map_err(|error| error.to_string())?;
         merge(&mut whole, changes);
-        let profile: Self = serde_json::from_value(whole).map_err(|error| error.to_string())?;
+        let profile: Self = serde_path_to_error::deserialize(whole).map_err(|error| error.to_string())?;
         profile.check().map(|()| profile)
     }
 

@@ -1,5 +1,7 @@
 //! The library `@builtin`, whose modules are part of the program.
 
+use crate::tree::Tree;
+
 /// Begins the path of every text that is no file.
 pub const FOLDER: &str = "<builtin>/";
 
@@ -19,4 +21,8 @@ pub fn is_built_in(path: &str) -> bool {
 
 pub fn text(path: &str) -> Option<&'static str> {
     FILES.iter().find(|file| file.0 == path).map(|file| file.1)
+}
+
+pub fn tree() -> Tree {
+    Tree::listed(FILES.iter().map(|file| format!("{FOLDER}{}", file.0)).collect())
 }

@@ -1,7 +1,8 @@
-//! Every module of every mount, by identity and by guid.
+//! The mounts and their assets. A name is followed down from its mount, so only a guid needs a whole tree to be read.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use prismc_compiler::FileSource;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,15 +16,11 @@ pub const MODULE: &str = "shaderModule";
 const LIBRARIES: &str = "libs";
 const SIDECAR: &str = ".meta";
 
-#[derive(Default)]
 pub struct Index {
     pub mounts: Vec<Mount>,
-    pub modules: Vec<Module>,
-    /// By mount and [`segments`]. More than one is an error, if it is ever looked up; likewise by guid.
-    pub by_identity: FxHashMap<(usize, String), Vec<usize>>,
-    pub by_guid: FxHashMap<Uuid, Vec<usize>>,
     /// The real path of the folder of libraries, which is part of no mount.
     pub libraries: Option<PathBuf>,
+    catalogue: OnceLock<Catalogue>,
 }
 
 pub struct Mount {
@@ -32,80 +29,162 @@ pub struct Mount {
     pub prefix: String,
     /// `None` for the built-in library, and for a folder that does not exist.
     pub real: Option<PathBuf>,
+    tree: Arc<Tree>,
+    /// The real paths within it that are not its own.
+    excluded: Vec<PathBuf>,
+    top: Node,
 }
 
+/// A file or a folder of a mount.
+#[derive(Default)]
+struct Node {
+    name: String,
+    is_folder: bool,
+    /// Of a folder that a link leads to. It is scanned only where it really lies, so that links make no cycles.
+    is_alias: bool,
+    /// In order, read on first need.
+    children: OnceLock<Vec<Node>>,
+}
+
+/// A node, with its path from its mount and the nodes beside it.
+pub struct Asset<'a> {
+    mount: &'a Mount,
+    path: String,
+    node: &'a Node,
+    siblings: &'a [Node],
+}
+
+#[derive(Clone)]
 pub struct Module {
     pub identity: String,
     /// Of its folder or its plain file.
     pub path: String,
-    /// What its folder holds. Nothing, for a plain file.
-    pub files: Vec<String>,
+    /// What its folder holds; `None` for a plain file.
+    pub files: Option<Vec<String>>,
+    pub has_sidecar: bool,
     /// The error is why its sidecar is malformed.
     pub guid: Result<Uuid, String>,
 }
 
+/// Every module of every mount.
+#[derive(Default)]
+pub struct Catalogue {
+    pub modules: Vec<Module>,
+    /// More than one is an error, if it is ever looked up.
+    pub by_guid: FxHashMap<Uuid, Vec<usize>>,
+}
+
 impl Index {
-    pub fn build(mounts: &Mounts, tree: &Tree, files: &dyn FileSource) -> Self {
+    pub fn new(given: &Mounts, tree: &Arc<Tree>) -> Self {
         let mut folders = BTreeMap::from([("builtin".to_owned(), builtin::FOLDER.to_owned())]);
-        let mut index = Self::default();
-        if let Some(root) = &mounts.root {
-            let libraries = format!("{}{LIBRARIES}", as_prefix(root));
-            let named = |child: String| Some((child.strip_prefix('@')?.to_owned(), format!("{libraries}/{child}")));
-            folders.extend(tree.children(&libraries).into_iter().filter_map(named));
-            index.libraries = tree.real_path(&libraries);
+        let libraries = given.root.as_ref().map(|root| format!("{}{LIBRARIES}", as_prefix(root)));
+        if let Some(folder) = &libraries {
+            let named = |name: String| Some((name.strip_prefix('@')?.to_owned(), format!("{folder}/{name}")));
+            folders.extend(tree.children(folder).into_iter().filter_map(|child| named(child.name)));
         }
-        folders.extend(mounts.libraries.iter().cloned());
+        folders.extend(given.libraries.iter().cloned());
         folders.remove(ROOT);
-        for (name, folder) in mounts.root.iter().map(|root| (ROOT.to_owned(), root.clone())).chain(folders) {
-            let real = tree.real_path(&folder).filter(|_| folder != builtin::FOLDER);
-            index.mounts.push(Mount { name, prefix: as_prefix(&folder), real });
-        }
-        (0..index.mounts.len()).for_each(|mount| index.add_modules(mount, tree, files));
-        index
+        let folders: Vec<_> = given.root.iter().map(|root| (ROOT.to_owned(), root.clone())).chain(folders).collect();
+        let libraries = libraries.and_then(|folder| tree.real_path(&folder));
+        let real = |folder: &str| tree.real_path(folder).filter(|_| folder != builtin::FOLDER);
+        let reals: Vec<_> = folders.iter().map(|(_, folder)| real(folder)).collect();
+        let mount = |((name, folder), real): ((String, String), &Option<PathBuf>)| {
+            let is_nested = |other: &&PathBuf| real.as_ref().is_some_and(|it| other.starts_with(it) && *other != it);
+            let excluded = reals.iter().flatten().chain(&libraries).filter(is_nested).cloned().collect();
+            let tree = if folder == builtin::FOLDER { Arc::new(builtin::tree()) } else { Arc::clone(tree) };
+            let top = Node { is_folder: true, ..Node::default() };
+            Mount { name, prefix: as_prefix(&folder), real: real.clone(), tree, excluded, top }
+        };
+        let mounts = folders.into_iter().zip(&reals).map(mount).collect();
+        Self { mounts, libraries, catalogue: OnceLock::new() }
     }
 
-    /// Visits each file of a mount by its path from there.
-    pub fn walk(&self, mount: usize, tree: &Tree, visit: &mut dyn FnMut(&str)) {
-        let Mount { prefix, real, .. } = &self.mounts[mount];
-        if prefix == builtin::FOLDER {
-            return builtin::FILES.iter().for_each(|file| visit(file.0));
-        }
-        let Some(real) = real else { return };
-        let others = self.mounts.iter().filter_map(|other| other.real.as_ref()).chain(&self.libraries);
-        let nested: Vec<_> = others.filter(|other| other.starts_with(real) && *other != real).cloned().collect();
-        tree.walk(prefix, &nested, visit);
+    pub fn catalogue(&self, files: &dyn FileSource) -> &Catalogue {
+        self.catalogue.get_or_init(|| {
+            let mut catalogue = Catalogue::default();
+            let mut pending: Vec<_> = self.mounts.iter().map(Mount::top).collect();
+            while let Some(folder) = pending.pop() {
+                if folder.category() == Some(MODULE) {
+                    catalogue.modules.push(folder.module(files));
+                }
+                let matters = |node: &Node| node.is_folder || category(&node.name) == Some(MODULE);
+                pending.extend(folder.children("").filter(|it| matters(it.node) && !it.node.is_alias));
+            }
+            catalogue.modules.sort_by(|one, other| one.path.cmp(&other.path));
+            for (at, module) in catalogue.modules.iter().enumerate() {
+                module.guid.iter().for_each(|&guid| catalogue.by_guid.entry(guid).or_default().push(at));
+            }
+            catalogue
+        })
+    }
+}
+
+impl Mount {
+    /// The assets of every category that have these [`segments`].
+    pub fn assets(&self, segments: &str) -> Vec<Asset<'_>> {
+        segments.split('/').fold(vec![self.top()], |folders, segment| {
+            let children = folders.iter().flat_map(|folder| folder.children(segment));
+            children.filter(|child| stem(&child.node.name) == segment).collect()
+        })
     }
 
-    pub fn identity(&self, mount: usize, segments: &str) -> String {
-        format!("@{}::{}", self.mounts[mount].name, segments.replace('/', "."))
+    pub fn identity(&self, segments: &str) -> String {
+        format!("@{}::{}", self.name, segments.replace('/', "."))
     }
 
-    fn add_modules(&mut self, mount: usize, tree: &Tree, files: &dyn FileSource) {
-        let (mut found, mut sidecars) = (BTreeMap::<String, Vec<String>>::new(), FxHashSet::default());
-        self.walk(mount, tree, &mut |path| {
-            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-            if category(folder) == Some(MODULE) {
-                found.entry(folder.to_owned()).or_default().push(name.to_owned());
-            }
-            if category(name) == Some(MODULE) {
-                found.entry(path.to_owned()).or_default();
-            } else if let Some(asset) = path.strip_suffix(SIDECAR).filter(|asset| category(asset) == Some(MODULE)) {
-                sidecars.insert(asset.to_owned());
-            }
-        });
-        for (relative, contents) in found {
-            let (segments, path) = (segments(&relative), format!("{}{relative}", self.mounts[mount].prefix));
-            let identity = self.identity(mount, &segments);
-            let guid = match sidecars.contains(&relative) {
-                true => read_sidecar(&format!("{path}{SIDECAR}"), files),
-                false => Ok(Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("prismc:{identity}").as_bytes())),
-            };
-            self.by_identity.entry((mount, segments)).or_default().push(self.modules.len());
-            if let Ok(guid) = guid {
-                self.by_guid.entry(guid).or_default().push(self.modules.len());
-            }
-            self.modules.push(Module { identity, path, files: contents, guid });
-        }
+    fn top(&self) -> Asset<'_> {
+        Asset { mount: self, path: String::new(), node: &self.top, siblings: &[] }
+    }
+
+    /// Leaves out other mounts, and links that lead out of this one.
+    fn list(&self, folder: &str) -> Vec<Node> {
+        let folder = as_prefix(&format!("{}{folder}", self.prefix));
+        let excluded_names: FxHashSet<_> = self.excluded.iter().filter_map(|path| path.file_name()?.to_str()).collect();
+        let is_own = |name: &str| {
+            self.tree.real_path(&format!("{folder}{name}")).zip(self.real.as_ref()).is_some_and(|(path, real)| {
+                path.starts_with(real) && !self.excluded.iter().any(|other| path.starts_with(other))
+            })
+        };
+        let children = self.tree.children(&folder).into_iter();
+        let own = children.filter(|it| !(it.is_link || excluded_names.contains(&*it.name)) || is_own(&it.name));
+        own.map(|it| Node {
+            is_alias: it.is_link && it.is_folder,
+            is_folder: it.is_folder,
+            name: it.name,
+            ..Node::default()
+        })
+        .collect()
+    }
+}
+
+impl<'a> Asset<'a> {
+    pub fn category(&self) -> Option<&'a str> {
+        category(&self.node.name)
+    }
+
+    pub fn module(&self, files: &dyn FileSource) -> Module {
+        let (identity, path) =
+            (self.mount.identity(&segments(&self.path)), format!("{}{}", self.mount.prefix, self.path));
+        let sidecar = format!("{}{SIDECAR}", self.node.name);
+        let has_sidecar = self.siblings.binary_search_by(|node| node.name.cmp(&sidecar)).is_ok();
+        let guid = match has_sidecar {
+            true => read_sidecar(&format!("{path}{SIDECAR}"), files),
+            false => Ok(Uuid::new_v5(&Uuid::NAMESPACE_URL, format!("prismc:{identity}").as_bytes())),
+        };
+        let files = self.node.is_folder.then(|| self.nodes().iter().map(|node| node.name.clone()).collect());
+        Module { identity, path, files, has_sidecar, guid }
+    }
+
+    fn nodes(&self) -> &'a [Node] {
+        self.node.children.get_or_init(|| if self.node.is_folder { self.mount.list(&self.path) } else { Vec::new() })
+    }
+
+    /// Those whose names begin with `prefix`.
+    fn children(&self, prefix: &str) -> impl Iterator<Item = Asset<'a>> {
+        let (mount, siblings, folder) = (self.mount, self.nodes(), as_prefix(&self.path));
+        let first = siblings.partition_point(|node| node.name.as_str() < prefix);
+        let nodes = siblings[first..].iter().take_while(move |node| node.name.starts_with(prefix));
+        nodes.map(move |node| Asset { mount, path: format!("{folder}{}", node.name), node, siblings })
     }
 }
 
@@ -117,8 +196,11 @@ pub fn category(path: &str) -> Option<&str> {
 
 /// A path without its category suffixes. Segments stay apart by `/`, as a folder's name may hold a dot.
 pub fn segments(path: &str) -> String {
-    let stems = path.split('/').map(|name| &name[..name.len() - category(name).map_or(0, |suffix| suffix.len() + 1)]);
-    stems.collect::<Vec<_>>().join("/")
+    path.split('/').map(stem).collect::<Vec<_>>().join("/")
+}
+
+fn stem(name: &str) -> &str {
+    &name[..name.len() - category(name).map_or(0, |suffix| suffix.len() + 1)]
 }
 
 fn read_sidecar(path: &str, files: &dyn FileSource) -> Result<Uuid, String> {

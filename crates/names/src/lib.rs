@@ -17,7 +17,7 @@
 //! # Ok::<(), prismc_compiler::Failure>(())
 //! ```
 //!
-//! Nothing is scanned until a name is looked up, and nothing is ever written.
+//! Only the folders that a name leads through are read, unless a guid is involved, and nothing is ever written.
 
 mod builtin;
 mod expand;
@@ -59,10 +59,10 @@ pub enum Framework {
     Text(String),
 }
 
-/// The modules of a project, as they are at the first lookup. Make another to see later changes.
+/// The modules of a project, with each folder as it is when a name first leads there. Make another to see later changes.
 pub struct Names {
     mounts: Mounts,
-    tree: Tree,
+    tree: Arc<Tree>,
     index: OnceLock<Index>,
 }
 
@@ -75,14 +75,13 @@ pub struct AssetFiles<'a> {
 
 impl Names {
     pub fn on_disk(mounts: Mounts) -> Self {
-        Self { mounts, tree: Tree::Disk, index: OnceLock::new() }
+        Self { mounts, tree: Arc::new(Tree::Disk), index: OnceLock::new() }
     }
 
     /// Never looks at the disk. `paths` are all the files there are, with `/` between folders; the empty folder holds
-    /// them all. Sidecars are read through the files of the first lookup.
-    pub fn listed(mounts: Mounts, mut paths: Vec<String>) -> Self {
-        paths.sort_unstable();
-        Self { mounts, tree: Tree::Listed(paths), index: OnceLock::new() }
+    /// them all.
+    pub fn listed(mounts: Mounts, paths: Vec<String>) -> Self {
+        Self { mounts, tree: Arc::new(Tree::listed(paths)), index: OnceLock::new() }
     }
 
     fn framework(&self, key: &str) -> Option<&Framework> {
@@ -121,7 +120,7 @@ impl FileSource for AssetFiles<'_> {
 
     fn identity(&self, path: &str) -> Option<String> {
         let base = self.base(Some(path))?;
-        Some(self.index().identity(base.mount, &index::segments(base.asset())))
+        Some(self.index().mounts[base.mount].identity(&index::segments(base.asset())))
     }
 
     fn is_link(&self, folder: &str) -> bool {

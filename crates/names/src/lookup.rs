@@ -1,9 +1,10 @@
 //! From a literal to the module that it names, or to the reason why it names none.
 
 use prismc_base::{SourceLanguage, suggest};
+use uuid::Uuid;
 
 use crate::form::{Form, Name, ROOT};
-use crate::index::{Index, MODULE, Module, category, segments};
+use crate::index::{Asset, Index, MODULE, Module, category, segments};
 use crate::{AssetFiles, Framework, Target, builtin};
 
 /// Why a literal gives no text.
@@ -39,7 +40,7 @@ impl Base {
 
 impl AssetFiles<'_> {
     pub(crate) fn index(&self) -> &Index {
-        self.names.index.get_or_init(|| Index::build(&self.names.mounts, &self.names.tree, self.files))
+        self.names.index.get_or_init(|| Index::new(&self.names.mounts, &self.names.tree))
     }
 
     /// An asset by that name, or else a framework module.
@@ -75,15 +76,14 @@ impl AssetFiles<'_> {
             Miss::Unknown(reason) | Miss::Fault(reason) => return Some(reason),
             Miss::Absent(tried) => (self.index(), tried),
         };
-        let identities: Vec<_> = tried.iter().map(|(mount, segments)| index.identity(*mount, segments)).collect();
-        if let Some((identity, category)) = tried
-            .iter()
-            .zip(&identities)
-            .find_map(|((mount, wanted), identity)| Some((identity, self.category_of(*mount, wanted)?)))
-        {
+        let identities: Vec<_> =
+            tried.iter().map(|(mount, segments)| index.mounts[*mount].identity(segments)).collect();
+        if let Some((identity, category)) = tried.iter().zip(&identities).find_map(|((mount, wanted), identity)| {
+            Some((identity, index.mounts[*mount].assets(wanted).iter().find_map(Asset::category)?))
+        }) {
             return Some(format!("`{identity}` is a `{category}`, not a `{MODULE}`"));
         }
-        let known = || index.modules.iter().map(|module| module.identity.as_str());
+        let known = || index.catalogue(self.files).modules.iter().map(|module| module.identity.as_str());
         let near = identities.iter().find_map(|identity| {
             let last = last_segment(identity);
             let is_sibling = |other: &&str| other.strip_suffix(last_segment(other)) == identity.strip_suffix(last);
@@ -118,7 +118,7 @@ impl AssetFiles<'_> {
         (!is_among_libraries || index.mounts[mount].name != ROOT).then_some(Base { mount, path })
     }
 
-    fn find(&self, name: Name<'_>, includer: Option<&str>) -> Result<&Module, Miss> {
+    fn find(&self, name: Name<'_>, includer: Option<&str>) -> Result<Module, Miss> {
         let index = self.index();
         let base = || {
             let reason = "the name is relative, and this source has no base: it lies in no mount (see `--root`)";
@@ -128,12 +128,15 @@ impl AssetFiles<'_> {
             let separator = if folder.is_empty() { "" } else { "/" };
             (mount, format!("{}{separator}{}", segments(folder), path.replace('.', "/")))
         };
+        let modules = |(mount, segments): &(usize, String)| {
+            index.mounts[*mount].assets(segments).into_iter().filter(|asset| asset.category() == Some(MODULE))
+        };
         let has_root = self.names.mounts.root.is_some();
         let tried = match name {
             Name::Guid(guid) => {
-                let malformed = index.modules.iter().find_map(|module| module.guid.clone().err());
-                let absent = || malformed.map_or(Miss::Unknown("no module has that guid".to_owned()), Miss::Fault);
-                return Ok(&index.modules[index.by_guid.get(&guid).ok_or_else(absent)?[0]]);
+                let malformed = || index.catalogue(self.files).modules.iter().find_map(|it| it.guid.clone().err());
+                let absent = || malformed().map_or(Miss::Unknown("no module has that guid".to_owned()), Miss::Fault);
+                return self.owner_of(guid)?.cloned().ok_or_else(absent);
             }
             Name::Mounted { mount, path } => {
                 let flag = if mount == ROOT { "--root" } else { "--lib" };
@@ -150,14 +153,13 @@ impl AssetFiles<'_> {
                 let outside = || Miss::Unknown(format!("its dots lead out of `@{}`", index.mounts[base.mount].name));
                 vec![within(base.mount, base.folders().nth(folders_up).ok_or_else(outside)?, path)]
             }
-            Name::Identity(path) if has_root && index.by_identity.contains_key(&within(0, "", path)) => {
+            Name::Identity(path) if has_root && modules(&within(0, "", path)).next().is_some() => {
                 vec![within(0, "", path)]
             }
             Name::Identity(path) => (0..index.mounts.len()).map(|mount| within(mount, "", path)).collect(),
         };
-        let matches = tried.iter().filter_map(|key| index.by_identity.get(key)).flatten();
-        match matches.map(|&at| &index.modules[at]).collect::<Vec<_>>()[..] {
-            [module] => Ok(module),
+        match &tried.iter().flat_map(modules).map(|asset| asset.module(self.files)).collect::<Vec<_>>()[..] {
+            [module] => Ok(module.clone()),
             [one, other, ..] => Err(Miss::Fault(format!("both `{}` and `{}` have that name", one.path, other.path))),
             // With nothing mounted, `common.hlsli` is far more likely a file.
             [] if matches!(name, Name::Identity(_)) && !has_root && self.names.mounts.libraries.is_empty() => {
@@ -167,31 +169,30 @@ impl AssetFiles<'_> {
         }
     }
 
-    fn target(&self, module: &Module, language: SourceLanguage) -> Result<Target, Miss> {
-        let (index, guid) = (self.index(), module.guid.clone().map_err(Miss::Fault)?);
-        if let [one, other, ..] = index.by_guid[&guid][..] {
-            let [one, other] = [one, other].map(|at| &index.modules[at].path);
-            return Err(Miss::Fault(format!("both `{one}` and `{other}` have the guid {guid}")));
+    fn owner_of(&self, guid: Uuid) -> Result<Option<&Module>, Miss> {
+        let catalogue = self.index().catalogue(self.files);
+        let mut owners = catalogue.by_guid.get(&guid).into_iter().flatten().map(|&at| &catalogue.modules[at]);
+        match (owners.next(), owners.next()) {
+            (Some(one), Some(other)) => {
+                Err(Miss::Fault(format!("both `{}` and `{}` have the guid {guid}", one.path, other.path)))
+            }
+            (only, _) => Ok(only),
         }
-        let file = format!("module.{}", language.extension());
-        let path = match &module.files[..] {
-            [] => module.path.clone(),
-            files if files.contains(&file) => format!("{}/{file}", module.path),
-            _ => return Err(Miss::Fault(format!("the module `{}` has no `{file}`", module.path))),
-        };
-        Ok(Target { path, guid: Some(guid.to_string()), identity: Some(module.identity.clone()) })
     }
 
-    /// Only an error needs assets other than modules, so they are not kept.
-    fn category_of(&self, mount: usize, wanted: &str) -> Option<String> {
-        let (depth, mut found) = (wanted.split('/').count(), None::<String>);
-        self.index().walk(mount, &self.names.tree, &mut |path| {
-            let asset = &path[..path.match_indices('/').nth(depth - 1).map_or(path.len(), |(at, _)| at)];
-            if let Some(category) = category(asset).filter(|&it| it != MODULE && segments(asset) == wanted) {
-                found = found.take().into_iter().chain([category.to_owned()]).min();
-            }
-        });
-        found
+    fn target(&self, module: Module, language: SourceLanguage) -> Result<Target, Miss> {
+        let guid = module.guid.map_err(Miss::Fault)?;
+        // A sidecar may have been copied with its module.
+        if module.has_sidecar {
+            self.owner_of(guid)?;
+        }
+        let file = format!("module.{}", language.extension());
+        let path = match module.files {
+            None => module.path,
+            Some(files) if files.contains(&file) => format!("{}/{file}", module.path),
+            Some(_) => return Err(Miss::Fault(format!("the module `{}` has no `{file}`", module.path))),
+        };
+        Ok(Target { path, guid: Some(guid.to_string()), identity: Some(module.identity) })
     }
 }
 

@@ -1,9 +1,7 @@
 //! The files that modules are looked for among: those on disk, or a list.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-
-use walkdir::{DirEntry, WalkDir};
+use std::path::PathBuf;
 
 pub enum Tree {
     Disk,
@@ -11,7 +9,21 @@ pub enum Tree {
     Listed(Vec<String>),
 }
 
+/// What lies directly in a folder.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Child {
+    pub name: String,
+    /// A link has the kind of what it leads to.
+    pub is_folder: bool,
+    pub is_link: bool,
+}
+
 impl Tree {
+    pub fn listed(mut paths: Vec<String>) -> Self {
+        paths.sort_unstable();
+        Self::Listed(paths)
+    }
+
     /// The one spelling of a file or a folder, if it exists.
     pub fn real_path(&self, path: &str) -> Option<PathBuf> {
         match self {
@@ -23,48 +35,24 @@ impl Tree {
         }
     }
 
-    /// The names of what lies directly in `folder`, in order.
-    pub fn children(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<_> = match self {
+    /// In order, without those whose names begin with a dot.
+    pub fn children(&self, folder: &str) -> Vec<Child> {
+        let mut children: Vec<_> = match self {
             Self::Disk => {
-                let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+                fs::read_dir(or_current(folder)).into_iter().flatten().flatten().filter_map(on_disk).collect()
             }
             Self::Listed(paths) => {
-                below(paths, folder).filter_map(|path| Some(path.split_once('/')?.0.into())).collect()
+                let child = |path: &str| {
+                    let name = path.split('/').next().unwrap_or(path).to_owned();
+                    Child { is_folder: name.len() < path.len(), is_link: false, name }
+                };
+                below(paths, folder).map(child).collect()
             }
         };
-        names.sort_unstable();
-        names.dedup();
-        names
-    }
-
-    /// Visits each file below `folder` by its path from there. Hidden files, the real paths `excluded`, and links that
-    /// lead out of the folder are left out.
-    pub fn walk(&self, folder: &str, excluded: &[PathBuf], visit: &mut dyn FnMut(&str)) {
-        let Some(real) = self.real_path(folder) else { return };
-        let is_excluded = |path: &Path| excluded.iter().any(|other| path.starts_with(other));
-        match self {
-            Self::Disk => {
-                let is_inside = |path: PathBuf| path.starts_with(&real) && !is_excluded(&path);
-                let is_wanted = |entry: &DirEntry| {
-                    !entry.file_name().as_encoded_bytes().starts_with(b".")
-                        && !(entry.file_type().is_dir() && is_excluded(entry.path()))
-                        && (!entry.path_is_symlink() || fs::canonicalize(entry.path()).is_ok_and(is_inside))
-                };
-                let entries = WalkDir::new(&real).follow_links(true).into_iter();
-                for entry in entries.filter_entry(|entry| entry.depth() == 0 || is_wanted(entry)).flatten() {
-                    let relative = entry.path().strip_prefix(&real).ok().and_then(Path::to_str);
-                    if let Some(path) = relative.filter(|_| entry.file_type().is_file()) {
-                        visit(&path.replace(std::path::MAIN_SEPARATOR, "/"));
-                    }
-                }
-            }
-            Self::Listed(paths) => {
-                let is_hidden = |path: &str| path.starts_with('.') || path.contains("/.");
-                below(paths, folder).filter(|path| !is_hidden(path) && !is_excluded(&real.join(path))).for_each(visit);
-            }
-        }
+        children.retain(|child| !child.name.starts_with('.'));
+        children.sort_unstable();
+        children.dedup();
+        children
     }
 }
 
@@ -74,6 +62,13 @@ pub fn as_prefix(folder: &str) -> String {
         "" | "." => String::new(),
         folder => format!("{}/", folder.trim_end_matches(std::path::is_separator)),
     }
+}
+
+fn on_disk(entry: fs::DirEntry) -> Option<Child> {
+    let own = entry.file_type().ok()?;
+    let kind = if own.is_symlink() { fs::metadata(entry.path()).ok()?.file_type() } else { own };
+    let name = entry.file_name().into_string().ok().filter(|_| kind.is_dir() || kind.is_file())?;
+    Some(Child { name, is_folder: kind.is_dir(), is_link: own.is_symlink() })
 }
 
 fn or_current(folder: &str) -> &str {

@@ -100,16 +100,22 @@ impl<'a> Variants<'a> {
         Ok((stems.into_iter().collect(), paths.into_iter().filter_map(dated).collect()))
     }
 
-    /// `None` for a header. One backend's failure does not stop the others.
+    /// `None` for a header. One backend's failure does not stop the others, and what they share is said once.
     fn build(&self, compiler: &mut Compiler, stem: &str, root: &Path) -> Option<Report> {
         let (mut report, mut said, source) = (Report::new(self.arguments.style), Vec::new(), format!("{stem}{SOURCE}"));
         for api in self.apis() {
             let part = reported(&format!("{source} ({})", api.name()), self.arguments, |report| {
                 let started = Instant::now();
-                let made = self.job(stem).build(compiler, api)?;
-                report
-                    .add(&made.warnings.iter().filter(|warning| !said.contains(*warning)).cloned().collect::<Vec<_>>());
-                said.extend(made.warnings);
+                let mut is_news = |diagnostic: &Diagnostic| {
+                    (!said.contains(diagnostic)).then(|| said.push(diagnostic.clone())).is_some()
+                };
+                let mut made = self.job(stem).build(compiler, api).map_err(|mut failure| {
+                    report.failed = true;
+                    failure.diagnostics.retain(&mut is_news);
+                    failure
+                })?;
+                made.warnings.retain(is_news);
+                report.add(&made.warnings);
                 let time = milliseconds(started);
                 made.value.iter().try_for_each(|variant| self.write(variant, root, &made.dependencies, &time, report))
             });

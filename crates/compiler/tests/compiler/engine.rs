@@ -229,6 +229,7 @@ fn a_project_overrides_a_profile() {
     assert_eq!(without.backends.len(), 3);
     for (text, message) in [
         (r#"{ "base": "sdl2" }"#, "expected one of: sdl3, sleak, spark"),
+        (r#"{ "stages": { "pixel": { "most_inputs": "5" } } }"#, "stages.pixel.most_inputs: invalid type"),
         (r#"{ "stage": {} }"#, "unknown field `stage`"),
         (r#"{ "stages": { "frag": {} } }"#, "`frag` is not a stage"),
         (r#"{ "backends": { "vulkan": { "bindings": { "x1": "same" } } } }"#, "`x1` is not a register"),

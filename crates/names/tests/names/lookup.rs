@@ -68,6 +68,7 @@ fn a_sidecar_keeps_the_guid_through_a_move() {
     game.write("copy.shaderModule", "");
     game.write("copy.shaderModule.meta", format!("{{ \"guid\": \"{GUID}\" }}"));
     assert_has(&game.error(SURFACE, &canonical), "both `copy.shaderModule` and `new.package/noise.shaderModule`");
+    assert_has(&game.error(SURFACE, &includes(&["copy"])), "both `copy.shaderModule` and");
     game.write("copy.shaderModule.meta", "{ \"guid\": 7 }");
     assert_has(&game.error(SURFACE, &includes(&["copy"])), "`copy.shaderModule.meta` is malformed");
 }
@@ -110,7 +111,7 @@ fn errors_say_what_was_tried() {
         (".salt", "`@root::fx.water.sea.salt` is a `material`, not a `shaderModule`"),
         (".....twice", "its dots lead out of `@root`"),
         ("both", "both `libs/@a/both.shaderModule` and `libs/@b/both.shaderModule`"),
-        ("~.ripple", "both `fx/water.package/ripple.shaderModule` and `fx/water/ripple.shaderModule`"),
+        ("~.ripple", "both `fx/water/ripple.shaderModule` and `fx/water.package/ripple.shaderModule`"),
         ("only", "has no `module.wgsl`"),
         ("@nowhere::a", "nothing is mounted as `@nowhere`"),
         ("hidden.secret", "there is no module"),
@@ -141,6 +142,10 @@ fn links_are_followed_only_within_a_mount() {
     link(game.path(RIPPLE), "inside.shaderModule");
     link(game.path(""), "fx/around");
     assert_has(&game.error(SURFACE, &includes(&["outside.water.ripple"])), "there is no module");
+    assert_eq!(
+        game.expanded(SURFACE, &includes(&["fx.around.fx.water.ripple", RIPPLE_GUID])),
+        "fn water_ripple() {}\n"
+    );
     assert_eq!(game.expanded(SURFACE, &includes(&["inside"])), "fn water_ripple() {}\n");
 }
 
