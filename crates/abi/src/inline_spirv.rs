@@ -106,6 +106,17 @@ impl InlineSpirv {
         self.has_decoration(last, BUILT_IN) || self.has_decoration(last, LOCATION)
     }
 
+    /// The location that a decoration gives to a stage input or output.
+    pub fn location(&self, last: Option<AnnotationId>) -> Option<u32> {
+        self.of(last).find_map(|annotation| match annotation {
+            Annotation::Decoration(LOCATION, operands) => match operands[..] {
+                [Operand::Literal(_, location)] => u32::try_from(location).ok(),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
     /// Whether a variable is a built-in or has a storage class outside its function.
     #[inline]
     pub fn is_placed(&self, last: Option<AnnotationId>) -> bool {

@@ -65,6 +65,13 @@ bitflags::bitflags! {
     }
 }
 
+impl DepthTests {
+    pub const STENCIL_FRONT: Self =
+        Self::STENCIL_UNCHANGED_FRONT.union(Self::STENCIL_GREATER_EQUAL_FRONT).union(Self::STENCIL_LESS_EQUAL_FRONT);
+    pub const STENCIL_BACK: Self =
+        Self::STENCIL_UNCHANGED_BACK.union(Self::STENCIL_GREATER_EQUAL_BACK).union(Self::STENCIL_LESS_EQUAL_BACK);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Domain {
     Isoline,

@@ -96,6 +96,7 @@ impl<I: Id, T> IndexMut<I> for IdVec<I, T> {
 }
 
 /// A run of items in a [`Pool`].
+#[derive(PartialEq, Eq, Hash)]
 pub struct List<T> {
     start: u32,
     len: u32,

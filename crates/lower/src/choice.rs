@@ -25,7 +25,11 @@ define_id! {
 pub struct Choices {
     choices: IdVec<ChoiceId, Choice>,
     offsets: Pool<u32>,
+    /// By the offsets of the dimensions outside, a length and a stride.
+    known_offsets: FxHashMap<(Option<List<u32>>, u32, u32), List<u32>>,
     tables: FxHashMap<LeafValues, ir::VariableId>,
+    /// By the first temporary and the offsets, so that only the first use of a table takes time for its size.
+    known_tables: FxHashMap<(u32, List<u32>), ir::VariableId>,
 }
 
 /// The leaf offset that is meant is the one that `selector` indexes.
@@ -39,7 +43,9 @@ impl Choices {
     pub fn clear(&mut self) {
         self.choices.clear();
         self.offsets.clear();
+        self.known_offsets.clear();
         self.tables.clear();
+        self.known_tables.clear();
     }
 }
 
@@ -49,10 +55,12 @@ impl Lowerer<'_> {
         let stride = self.leaves.count(self.types, ty);
         let outer = choice_of(base).map(|outer| self.choices.choices[outer]);
         let selector = outer.map_or(index, |outer| self.flat_index(outer.selector, length, index));
-        let starts = outer.map_or_else(|| vec![0], |outer| self.choices.offsets[outer.offsets].to_vec());
-        let offsets = starts.iter().flat_map(|start| (0..length).map(move |element| start + element * stride));
-        let offsets = self.choices.offsets.add(offsets);
-        self.steps += offsets.len();
+        let (Choices { offsets, known_offsets, .. }, outer) = (&mut *self.choices, outer.map(|outer| outer.offsets));
+        let offsets = *known_offsets.entry((outer, length, stride)).or_insert_with(|| {
+            let starts = outer.map_or_else(|| vec![0], |outer| offsets[outer].to_vec());
+            self.steps += starts.len() * length as usize;
+            offsets.add(starts.iter().flat_map(|start| (0..length).map(move |element| start + element * stride)))
+        });
         let choice = Some(self.choices.choices.push(Choice { selector, offsets }));
         let at = match base.at {
             Location::Temporary { first, .. } => Location::Temporary { first, choice },
@@ -82,6 +90,10 @@ impl Lowerer<'_> {
     }
 
     fn read_candidates(&mut self, place: Place, Choice { selector, offsets }: Choice, leaf: u32) -> Value {
+        let key = if let Location::Temporary { first, .. } = place.at { Some((first + leaf, offsets)) } else { None };
+        if let Some(&table) = key.and_then(|key| self.choices.known_tables.get(&key)) {
+            return self.look_up(table, selector);
+        }
         let candidates: LeafValues = self.choices.offsets[offsets]
             .iter()
             .map(|offset| match place.at {
@@ -95,7 +107,9 @@ impl Lowerer<'_> {
             return last;
         }
         if candidates.len() > LONGEST_CONSTANT_CHAIN && candidates.iter().all(|candidate| candidate.is_constant()) {
-            return self.look_up(place, candidates, selector);
+            let table = self.table(place, candidates);
+            self.choices.known_tables.extend(key.zip(Some(table)));
+            return self.look_up(table, selector);
         }
         if candidates.len() > LONGEST_CHAIN && self.move_to_memory(place) {
             return self.unknown(ty);
@@ -117,16 +131,19 @@ impl Lowerer<'_> {
         self.ir.binary(BinaryOp::Equal, selector, position)
     }
 
-    fn look_up(&mut self, place: Place, constants: LeafValues, index: Value) -> Value {
+    fn table(&mut self, place: Place, constants: LeafValues) -> ir::VariableId {
         let element = self.ir.ty(constants[0]);
         let ty = self.types.array(element, constants.len() as u32);
-        let table = *self.choices.tables.entry(constants).or_insert_with_key(|constants| {
+        *self.choices.tables.entry(constants).or_insert_with_key(|constants| {
             let lanes = |&value: &Value| &self.ir.function.constants[value.index()].lanes[..element.lanes() as usize];
             let contents = constants.iter().flat_map(lanes).copied().collect();
             let name = place.owner.map_or(Symbol::EMPTY, |owner| self.program.variables[owner].name);
             self.module.variables.push(ir::Variable { name, span: self.ir.span, ty, space: Space::Constant, contents })
-        });
-        let table = self.memory(Op::Variable(table), ty, &[], true);
+        })
+    }
+
+    fn look_up(&mut self, table: ir::VariableId, index: Value) -> Value {
+        let table = self.memory(Op::Variable(table), self.module.variables[table].ty, &[], true);
         let entry = self.index(table, index);
         self.read_leaf(entry)
     }

@@ -18,6 +18,15 @@ struct Components<'a> {
     taken: u32,
 }
 
+/// What the component that stands for a bit-field holds.
+#[derive(Clone, Copy)]
+enum BitFields {
+    /// Its value, in an initialiser list.
+    AsValues,
+    /// The whole unit that it lies in, in a cast. That is DXC's rule, by which shaders pack and clear them.
+    AsUnits,
+}
+
 impl Lowerer<'_> {
     /// A value as another type. A place that already has the type is returned as it is.
     #[inline]
@@ -40,14 +49,14 @@ impl Lowerer<'_> {
         let mut source = LeafValues::new();
         for &operand in operands {
             let value = self.eval(operand);
-            self.push_members(value, &mut source);
+            self.push_members(value, BitFields::AsValues, &mut source);
         }
-        self.assemble(ty, &source)
+        self.assemble(ty, BitFields::AsValues, &source)
     }
 
-    fn assemble(&mut self, ty: TypeId, members: &[Value]) -> Place {
+    fn assemble(&mut self, ty: TypeId, form: BitFields, members: &[Value]) -> Place {
         let mut leaves = LeafValues::new();
-        self.fill_members(ty, &mut Components { leaves: members, taken: 0 }, &mut leaves);
+        self.fill_members(ty, form, &mut Components { leaves: members, taken: 0 }, &mut leaves);
         self.temporary(ty, &leaves)
     }
 
@@ -62,13 +71,11 @@ impl Lowerer<'_> {
         if is_interface(self.types, to) {
             return self.as_interface(value, to);
         }
-        let is_scalar = |ty| self.types.underlying(ty).is_some_and(|ty| ty.shape.components() == 1);
-        let is_splat = is_scalar(value.ty);
-        // To or from a scalar, bit-fields go by whole units, which is how shaders pack and clear them.
-        if !(is_splat || is_scalar(to) || value.ty.is_numeric() && to.is_numeric()) {
+        let is_splat = self.types.underlying(value.ty).is_some_and(|ty| ty.shape.components() == 1);
+        if !(is_splat || value.ty.is_numeric() && to.is_numeric()) {
             let mut members = LeafValues::new();
-            self.push_members(value, &mut members);
-            return self.assemble(to, &members);
+            self.push_members(value, BitFields::AsUnits, &mut members);
+            return self.assemble(to, BitFields::AsUnits, &members);
         }
         let source = self.read(value);
         let mut types = SmallVec::<[TypeId; 16]>::new();
@@ -94,7 +101,7 @@ impl Lowerer<'_> {
     }
 
     /// Appends a value's leaves, with each bit-field as a leaf of its own.
-    fn push_members(&mut self, value: Place, out: &mut LeafValues) {
+    fn push_members(&mut self, value: Place, form: BitFields, out: &mut LeafValues) {
         if value.ty.is_numeric() || leaf_type(self.types, value.ty).is_some() {
             return out.extend(self.read(value));
         }
@@ -103,18 +110,21 @@ impl Lowerer<'_> {
             let field = self.types.fields(value.ty).get(position as usize);
             let bit_fields = field.map(|field| field.bit_fields.clone()).unwrap_or_default();
             if bit_fields.is_empty() {
-                self.push_members(part, out);
+                self.push_members(part, form, out);
             }
             for bits in bit_fields {
                 let (unit, ty) =
                     (self.read_leaf(part), leaf_type(self.types, bits.ty).expect("bit-fields are scalars"));
-                out.push(self.extract_bits(unit, ty, bits.offset, bits.width));
+                out.push(match form {
+                    BitFields::AsValues => self.extract_bits(unit, ty, bits.offset, bits.width),
+                    BitFields::AsUnits => unit,
+                });
             }
         }
     }
 
     /// Appends the leaves of a `ty`, in which each bit-field takes a component of its own.
-    fn fill_members(&mut self, ty: TypeId, source: &mut Components, out: &mut LeafValues) {
+    fn fill_members(&mut self, ty: TypeId, form: BitFields, source: &mut Components, out: &mut LeafValues) {
         if let Some(leaf) = leaf_type(self.types, ty) {
             return out.push(self.take(source, leaf));
         }
@@ -122,19 +132,24 @@ impl Lowerer<'_> {
             return (0..ty.shape().rows()).for_each(|_| out.push(self.take(source, row_type(ty))));
         }
         if let Some((element, length)) = elements(self.types, ty) {
-            return (0..length).for_each(|_| self.fill_members(element, source, out));
+            return (0..length).for_each(|_| self.fill_members(element, form, source, out));
         }
         for position in 0..self.types.fields(ty).len() {
             let field = &self.types.fields(ty)[position];
             let (field_type, bit_fields) = (field.ty, field.bit_fields.clone());
             if bit_fields.is_empty() {
-                self.fill_members(field_type, source, out);
+                self.fill_members(field_type, form, source, out);
                 continue;
             }
             let mut unit = self.zeros(field_type)[0];
             for bits in bit_fields {
-                let value = self.take(source, leaf_type(self.types, bits.ty).expect("bit-fields are scalars"));
-                unit = self.insert_bits(unit, value, bits.offset, bits.width);
+                unit = match form {
+                    BitFields::AsValues => {
+                        let value = self.take(source, leaf_type(self.types, bits.ty).expect("bit-fields are scalars"));
+                        self.insert_bits(unit, value, bits.offset, bits.width)
+                    }
+                    BitFields::AsUnits => self.take(source, row_type(field_type)),
+                };
             }
             out.push(unit);
         }

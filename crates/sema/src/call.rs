@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::builtin::{self, Refusal, Signature};
 use crate::expression::Operands;
+use crate::function::DefaultArgument;
 use crate::overload::{Candidates, Request};
 use crate::parser::{Parsed, Parser, Reported};
 use crate::path::Path;
@@ -163,7 +164,7 @@ impl Parser<'_> {
                     earlier_writes.extend(place.map(|_| argument));
                     self.output_argument(place.unwrap_or(argument), ty)?
                 }
-                None => self.default_for(function, index),
+                None => self.default_for(function, index)?,
             });
         }
         let result = self.program.functions[function].result;
@@ -190,10 +191,16 @@ impl Parser<'_> {
         }
     }
 
-    pub fn default_for(&mut self, function: FunctionId, index: usize) -> ExprId {
-        let default = &self.tables.default_arguments[&(function, index as u32)];
-        self.tables.calls.extend(&default.calls);
-        default.value
+    pub fn default_for(&mut self, function: FunctionId, index: usize) -> Parsed<ExprId> {
+        match self.tables.default_arguments[&(function, index as u32)] {
+            DefaultArgument::Read { value, ref calls } => {
+                self.tables.calls.extend(calls);
+                Ok(value)
+            }
+            DefaultArgument::Unread { scope, at, ty } => {
+                self.nested(|parser| parser.elsewhere(scope, at, |parser| parser.initialiser(ty)))
+            }
+        }
     }
 
     pub fn output_argument(&mut self, argument: ExprId, ty: TypeId) -> Parsed<ExprId> {

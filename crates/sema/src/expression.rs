@@ -269,6 +269,11 @@ impl Parser<'_> {
         let variable = &self.program.variables[id];
         if variable.is_const && variable.initialiser.is_none() && variable.storage == Storage::Static {
             self.need_table(id)?;
+            if self.context.function.is_some() && self.tables.valueless_members.binary_search(&id).is_ok() {
+                let declared = self.program.variables[id].span;
+                report!(self, "undefined-member", span, "this constant is never given a value")
+                    .label(declared, "declared here");
+            }
         }
         let variable = &self.program.variables[id];
         let (ty, storage) = (variable.ty, variable.storage);

@@ -43,9 +43,17 @@ pub(crate) struct Callable {
 }
 
 #[derive(Clone)]
-pub(crate) struct DefaultArgument {
-    pub value: ExprId,
-    pub calls: Vec<FunctionId>,
+pub(crate) enum DefaultArgument {
+    Read {
+        value: ExprId,
+        calls: Vec<FunctionId>,
+    },
+    /// In a template it need only suit the instances that use it, so each use reads it from this token.
+    Unread {
+        scope: ScopeId,
+        at: u32,
+        ty: TypeId,
+    },
 }
 
 /// One declaration of a function, up to its body.
@@ -178,8 +186,8 @@ impl Parser<'_> {
             return;
         }
         for (index, default) in defaults {
-            let span = self.span_of(default.value);
             if self.tables.default_arguments.insert((id, index), default).is_some() && !self.is_templated(id) {
+                let span = self.program.variables[VariableId(self.written_parameters(id).start + index)].span;
                 report!(self, "default-argument", span, "this parameter already has a default");
             }
         }
@@ -322,9 +330,13 @@ impl Parser<'_> {
     }
 
     fn default_argument(&mut self, ty: TypeId) -> Parsed<DefaultArgument> {
+        let (scope, at) = (self.context.scope, self.at);
+        if self.tables.scopes[scope].in_template {
+            return self.skip_argument(false).map(|()| DefaultArgument::Unread { scope, at, ty });
+        }
         let first_call = self.tables.calls.len();
         let value = self.initialiser(ty)?;
-        Ok(DefaultArgument { value, calls: self.tables.calls.split_off(first_call) })
+        Ok(DefaultArgument::Read { value, calls: self.tables.calls.split_off(first_call) })
     }
 
     #[inline]

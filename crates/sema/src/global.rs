@@ -70,6 +70,8 @@ impl Parser<'_> {
             self.forbid_resource_attributes(&head.attributes, "a variable that the host does not bind");
             if specifiers.has(M::GROUPSHARED) {
                 self.make_group_shared(&mut variable)?;
+            } else if variable.is_const && variable.initialiser.is_none() && self.owner(self.context.scope).is_some() {
+                self.tables.valueless_members.push(self.program.variables.next_id());
             }
             self.note_startup_calls(first_call);
             self.program.variables.push(variable)

@@ -213,10 +213,15 @@ impl Parser<'_> {
         for (index, parameter) in self.written_parameters(id).map(VariableId).enumerate() {
             let Variable { ty, qualifiers, .. } = self.program.variables[parameter];
             self.complete(ty, span)?;
-            let argument = arguments.get(index).copied().unwrap_or_else(|| self.default_for(id, index));
+            let argument = arguments.get(index).copied().map_or_else(|| self.default_for(id, index), Ok)?;
             let is_reference = self.types.spirv.has(qualifiers.spirv, &Annotation::Reference);
             if is_reference && !self.same_type(self.type_of(argument), ty) {
                 bail!(self, "type-mismatch", self.span_of(argument), "a reference needs exactly a `{}`", self.show(ty));
+            }
+            if is_reference
+                && matches!(self.program.exprs[argument].kind, ExprKind::Constant(_) | ExprKind::Construct(_))
+            {
+                bail!(self, "inline-spirv", self.span_of(argument), "a reference needs a variable, not a value");
             }
             let is_written =
                 self.passing(parameter) != Passing::In || is_reference && self.read_only(argument).is_none();

@@ -133,6 +133,7 @@ impl Parser<'_> {
         let ty = match (self.token.kind, self.peek(1).kind) {
             (T::LBrace | T::Colon, _) => self.new_record(kw::EMPTY, keyword.span(), self.context.scope),
             (T::Ident, T::LBrace | T::Colon | T::Semi) => self.declare_struct()?,
+            (T::Ident, T::Ident) if self.is_first_mention() => self.declare_struct()?,
             _ => self.elaborated_type(|ty| matches!(ty, Type::Struct(_)), "struct")?,
         };
         if matches!(self.token.kind, T::LBrace | T::Colon) {
@@ -147,6 +148,13 @@ impl Parser<'_> {
             }
         }
         Ok(ty)
+    }
+
+    /// Whether the name after `struct` is new, and so declared by a prototype such as `void f(struct S s);`.
+    fn is_first_mention(&mut self) -> bool {
+        self.context.function.is_none()
+            && self.tables.scopes[self.context.scope].kind == ScopeKind::Namespace
+            && self.lookup(self.token.symbol, Wanted::Anything).is_none()
     }
 
     fn declare_struct(&mut self) -> Parsed<TypeId> {

@@ -42,6 +42,8 @@ pub(crate) struct Tables {
     /// What the initialisers of statics call.
     pub startup_calls: Vec<FunctionId>,
     /// In the order of their variables.
+    /// The `static const` members that are declared without a value, in order.
+    pub valueless_members: Vec<crate::tree::VariableId>,
     pub deferred_tables: Vec<crate::deferred::Table>,
     /// Indexed by function.
     pub visits: Vec<crate::reach::Visit>,
@@ -112,6 +114,7 @@ impl Tables {
         self.callables.clear();
         self.default_arguments.clear();
         self.calls.clear();
+        self.valueless_members.clear();
         self.deferred_tables.clear();
         self.startup_calls.clear();
         self.templates.clear();

@@ -14,7 +14,9 @@ pub fn describe(input: Input, state: &mut State) -> Reflection {
     for entry in &module.entry_points {
         let (locations, elements) = (&mut state.varyings.locations, &entry.elements.items);
         locations.assign(declarations, entry.stage, elements, options.location_order, &mut Diagnostics::default());
-        let (name, located) = (input.entry_point_name(entry), elements.iter().zip(locations.of.iter().copied()));
+        let located = elements.iter().zip(&locations.of);
+        let located = located.map(|(it, at)| (it, at.or_else(|| declarations.types.spirv.location(it.spirv))));
+        let name = input.entry_point_name(entry);
         reflection.entry_points.push(EntryPoint::new(
             declarations,
             name,

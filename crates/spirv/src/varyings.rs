@@ -452,8 +452,16 @@ impl Emitter<'_> {
             return;
         }
         let scalar = self.types.underlying(self.types.innermost(element.ty).0).map_or(Scalar::U32, |ty| ty.scalar);
-        let mut modes =
-            if scalar.is_float() && scalar != Scalar::F64 { element.interpolation } else { Interpolation::FLAT };
+        // The other system values are integers to Vulkan, whatever type the source gives them.
+        let is_smooth = element.system_value.is_none_or(|value| {
+            use SystemValue::*;
+            matches!(value, Position | ClipDistance | CullDistance | Barycentrics)
+        });
+        let mut modes = if is_smooth && scalar.is_float() && scalar != Scalar::F64 {
+            element.interpolation
+        } else {
+            Interpolation::FLAT
+        };
         if element.system_value == Some(SystemValue::Barycentrics) {
             modes.remove(Interpolation::NO_PERSPECTIVE);
         }

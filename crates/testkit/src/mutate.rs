@@ -28,6 +28,8 @@ pub fn check_mutants(compiler: &Compiler, target: Target, cases: &[PathBuf], see
         let mutant = folder.path().join(format!("{number}.hlsl"));
         fs::write(&mutant, mutate(&source, &mut rng))?;
         let outcome = compiler.compile(target, &flags, &mutant).and_then(|compiled| match compiled.code {
+            // The compiler cannot know what inline SPIR-V means, so its validity is the author's affair.
+            Some(_) if source.contains("vk::ext_") || source.contains("vk::Spirv") => Ok(()),
             Some(code) if validated.insert(code.clone()) => target.validate(&code, &flags),
             _ => Ok(()),
         });

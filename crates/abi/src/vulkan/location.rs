@@ -82,9 +82,7 @@ impl Locations {
             let scalar = types.underlying(types.innermost(element.ty).0).map(|ty| ty.scalar.full_precision());
             let (kind, (rows, components)) =
                 ((scalar, element.side, element.interpolation - Interpolation::LINEAR), extent(types, element));
-            // Vulkan lets only scalars and vectors start within a location.
-            let room = if types.innermost(element.ty).0.is_matrix() { 0 } else { COMPONENTS - components };
-            let has_room = |run: &[(_, u32)]| run.iter().all(|row| row.0 == kind && row.1 <= room);
+            let has_room = |run: &[(_, u32)]| run.iter().all(|row| row.0 == kind && row.1 + components <= COMPONENTS);
             if let Some(start) = taken.windows(rows.max(1) as usize).position(has_room) {
                 let run = &mut taken[start..][..rows as usize];
                 let first = run.iter().map(|row| row.1).max().unwrap_or(0);
@@ -157,5 +155,7 @@ pub fn extent(types: &Types, element: &Element) -> (u32, u32) {
         shape => (shape.rows(), shape.columns()),
     };
     let components = lanes * numeric.scalar.bits().div_ceil(32);
-    (count.saturating_mul(rows * components.div_ceil(COMPONENTS)), components.min(COMPONENTS))
+    // Vulkan lets only scalars and vectors share a location.
+    let taken = if rows > 1 { COMPONENTS } else { components.min(COMPONENTS) };
+    (count.saturating_mul(rows * components.div_ceil(COMPONENTS)), taken)
 }

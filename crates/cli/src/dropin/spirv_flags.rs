@@ -18,7 +18,10 @@ impl Parser<'_, '_> {
     pub(super) fn spirv_flag(&mut self, name: &str) -> Result<bool, String> {
         match name {
             "fspv-target-env=" => self.spirv().environment = choose("environment", self.value()?, &Environment::NAMES)?,
-            "fspv-extension=" => self.value().map(|name| self.spirv().extensions.push(name.to_owned()))?,
+            "fspv-extension=" => match self.value()? {
+                name if name == "KHR" || name.starts_with("SPV_") => self.spirv().extensions.push(name.to_owned()),
+                name => return Err(format!("`{name}` is not a SPIR-V extension; their names start with `SPV_`")),
+            },
             "fspv-entrypoint-name=" => self.spirv().entry_point_name = Some(self.value()?.to_owned()),
             "fspv-debug=" => {
                 let kind = self.value()?;

@@ -210,7 +210,9 @@ impl Builder {
 
     fn simplify_math(&mut self, math: Math, inst: &mut Inst) -> Option<Value> {
         use Math::*;
-        if matches!(math, Min | Max | Dot | Mad) && inst.args[0] > inst.args[1] {
+        // A device may choose between 0.0 and -0.0 by position, and shaders compare the bits of a maximum.
+        let keeps_order = matches!(math, Min | Max) && inst.ty.scalar().is_float() && !inst.args[0].is_constant();
+        if matches!(math, Min | Max | Dot | Mad) && !keeps_order && inst.args[0] > inst.args[1] {
             inst.args.swap(0, 1);
         }
         let (ty, [a, b, c, _]) = (inst.ty, inst.args);

@@ -18,6 +18,7 @@ const LONGEST_INPUT_PATH: u32 = 8;
 // The bits of `MEMORY_TYPE_FLAG` and `BARRIER_SEMANTIC_FLAG`.
 const UAV_MEMORY: u64 = 1;
 const GROUP_SHARED_MEMORY: u64 = 2;
+const NODE_MEMORY: u64 = 4 | 8;
 const ALL_MEMORY: u64 = 15;
 const GROUP_SYNC: u64 = 1;
 const GROUP_SCOPE: u64 = 2;
@@ -60,6 +61,9 @@ impl Lowerer<'_> {
             self.error("invalid-barrier", call.span, "the flags of this barrier have unknown bits");
         }
         let has = |flags: u64, bits: u64| flags & bits != 0;
+        if memory != ALL_MEMORY && has(memory, NODE_MEMORY) {
+            self.error("invalid-barrier", call.span, "only a work graph has node memory");
+        }
         let has_groups = self.stage.has_thread_groups();
         let mut barrier = Barrier::empty();
         barrier.set(Barrier::SYNC, has(semantics, GROUP_SYNC));

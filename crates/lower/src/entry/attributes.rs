@@ -1,6 +1,6 @@
 //! What a stage requires of an entry point's attributes and of its interface as a whole.
 
-use prismc_abi::{Element, Interpolation, Side, Stage, SystemValue};
+use prismc_abi::{DepthTests, Element, Interpolation, Side, Stage, SystemValue};
 use prismc_ir::EntryPoint;
 
 use crate::lowerer::Lowerer;
@@ -28,6 +28,12 @@ impl Lowerer<'_> {
         }
         if stage.has_thread_groups() && attributes.threads.is_some_and(|threads| threads.contains(&0)) {
             self.error("out-of-range", entry.span, "a thread group needs at least one thread along each axis");
+        }
+        if [DepthTests::STENCIL_FRONT, DepthTests::STENCIL_BACK]
+            .iter()
+            .any(|&face| (attributes.tests & face).bits().count_ones() > 1)
+        {
+            self.error("attribute", entry.span, "each face takes at most one `vk::stencil_ref` attribute");
         }
     }
 

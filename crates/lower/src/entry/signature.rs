@@ -248,6 +248,9 @@ impl Lowerer<'_> {
         if role != Role::Indices {
             return Ok(self.vertices(entry, Group::new(position, length), ty, variable));
         }
+        if entry.elements.items.iter().any(|element| element.system_value == Some(SystemValue::PrimitiveIndices)) {
+            return Err("a mesh shader takes one array of indices".to_owned());
+        }
         let lanes = match entry.attributes.topology {
             Some(Topology::Point) => 1,
             Some(Topology::Line) => 2,

@@ -66,10 +66,7 @@ impl Parser<'_> {
             }
             let value = match (rest.next(), self.tables.default_arguments.get(&(function, index))) {
                 (Some(&argument), _) => self.convert(argument, parameter.ty)?,
-                (None, Some(default)) => {
-                    self.tables.calls.extend(&default.calls);
-                    default.value
-                }
+                (None, Some(_)) => self.default_for(function, index as usize)?,
                 (None, None) => {
                     bail!(self, "arguments", span, "the `uniform` parameter `{}` needs an argument", self.text(name))
                 }
