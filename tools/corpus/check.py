@@ -119,6 +119,8 @@ def check(job: Job, options: argparse.Namespace) -> Outcome:
             return Outcome("invalid", first_error(output))
         if not options.compare or run([reference(target), *job.command(target, theirs)], job.root)[0]:
             return Outcome("valid")
+        if target == "dxbc" and (verified := run([*options.compiler, "-dumpbin", str(theirs)]))[0]:
+            return Outcome("verifier", first_error(verified[1]))
         difference = first_difference(target, theirs, ours) if target != "spirv" else None
         outcome = Outcome("reflection", difference) if difference else execute(target, job, theirs, ours)
         if target == "dxbc":
