@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Installs system packages; sourced by the other scripts.
 
+# What SDL3 is built with.
+# shellcheck disable=SC2034
+sdl_packages=(cmake make lib{x11,xext,xcursor,xi,xfixes,xrandr,xss,xtst}-dev)
+
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 # system PACKAGE...: installs those of these Debian packages that are missing.

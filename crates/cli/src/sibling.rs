@@ -12,6 +12,7 @@ pub const TOOLS: &str = "prismc-tools";
 pub fn owner_of(command: &str) -> Option<&'static str> {
     match command {
         "build" | "watch" | "init" | "shadermake" | "cook" | "inspect" | "glslc" => Some(TOOLS),
+        "preview" => Some("prismc-preview"),
         _ => None,
     }
 }

@@ -14,7 +14,7 @@ use prismc_compiler::engine::Api;
 use prismc_compiler::spirv::Environment;
 use prismc_compiler::{Compiler, Failure, FileSource, Function, Output, Shader, Source, Target};
 
-pub use crate::naming::{STAGES, is_shader, stage_from_name, stage_named};
+pub use crate::naming::{STAGES, is_effect, is_shader, language_of, stage_from_name, stage_named};
 pub use crate::plan::{Plan, Planned};
 pub use crate::version::{GlslVersion, MslVersion};
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use prismc_compiler::Stage::{self, *};
-use prismc_compiler::{FileSource, Source};
+use prismc_compiler::{FileSource, Language, Source, stitch};
 
 use crate::SourceKind;
 
@@ -67,6 +67,16 @@ pub fn is_shader(path: &str, files: &dyn FileSource) -> bool {
         "hlsl" | "wgsl" => true,
         other => GLSL_EXTENSIONS.contains(&other) || SHARED_EXTENSIONS.contains(&other),
     }
+}
+
+/// Whether the extension is that of an effect.
+pub fn is_effect(path: &str) -> bool {
+    stitch::is_stitched(path) || extension(Path::new(path)) == "fx"
+}
+
+/// The dialect in which HLSL with this name is read, unless another is asked for.
+pub fn language_of(path: &str) -> Language {
+    if is_effect(path) { Language::EFFECT } else { Language { legacy: true, ..Language::DXC } }
 }
 
 /// From a stage extension, or else from the stem.

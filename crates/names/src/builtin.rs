@@ -12,7 +12,11 @@ macro_rules! modules {
 }
 
 /// The files of this crate's `builtin` folder.
-pub const FILES: &[(&str, &str)] = modules![];
+pub const FILES: &[(&str, &str)] = modules![
+    "lighting.shaderModule/module.hlsl",
+    "tonemap.shaderModule/module.hlsl",
+    "triplanar.shaderModule/module.hlsl",
+];
 
 /// Whether a dependency is text within the program, which no depfile should list.
 pub fn is_built_in(path: &str) -> bool {

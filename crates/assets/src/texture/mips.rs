@@ -145,6 +145,16 @@ pub(super) fn linear_light(texels: &Texels, colour_space: ColourSpace) -> Vec<[f
     }
 }
 
+/// The linear light of an 8-bit sRGB colour.
+pub fn from_srgb([red, green, blue]: [u8; 3]) -> Vec3 {
+    byte_decoder(ColourSpace::Srgb)([red, green, blue, 0]).truncate()
+}
+
+pub fn to_srgb(light: Vec3) -> [u8; 3] {
+    let [red, green, blue, _] = srgb_encoder()(light.clamp(Vec3::ZERO, Vec3::ONE).extend(0.0));
+    [red, green, blue]
+}
+
 fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }

@@ -11,12 +11,15 @@ mod settings;
 
 use std::sync::Arc;
 
+use glam::Vec3;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 pub use self::cache::TextureCache;
 pub(crate) use self::cache::{Request, Source};
 use self::decode::{Decoded, Image, Texels};
+pub use self::mips::{from_srgb, to_srgb};
 use self::settings::Recipe;
 pub use self::settings::{Channel, TextureSettings, Usage};
 use crate::store::{self, Asset};
@@ -222,7 +225,19 @@ impl Pixels {
         let size = [width, height, 1];
         let fits = rgba.len() as u64 == texel_count(size).saturating_mul(4);
         ensure!(fits, Invalid, "{} bytes are not {width}x{height} RGBA texels", rgba.len());
-        let decoded = Decoded::Image(Image { kind: Kind::Texture2D, size, texels: Texels::Bytes(rgba.to_vec()) });
+        Self::from_texels(size, Texels::Bytes(rgba.to_vec()), settings)
+    }
+
+    /// From linear light of any strength, such as a generated sky. `radiance` is asked for each column and row.
+    pub fn from_radiance(width: u32, height: u32, radiance: impl Fn(u32, u32) -> Vec3 + Sync) -> Result<Self> {
+        let size = [width, height, 1];
+        Kind::Texture2D.check_size(size)?;
+        let texels = (0..width * height).into_par_iter().map(|at| radiance(at % width, at / width).extend(1.0).into());
+        Self::from_texels(size, Texels::Radiance(texels.collect()), &TextureSettings::default())
+    }
+
+    fn from_texels(size: [u32; 3], texels: Texels, settings: &TextureSettings) -> Result<Self> {
+        let decoded = Decoded::Image(Image { kind: Kind::Texture2D, size, texels });
         encode::bake(&decoded, &Recipe::new("", settings, &decoded.facts())?, &mut Vec::new())
     }
 
