@@ -101,7 +101,10 @@ def execute(target: str, job: Job, theirs: Path, ours: Path) -> Outcome:
         if not run(["dxc", "-fvk-use-dx-layout", *job.command("spirv", typed)], job.root)[0]:
             extra += ["--types", str(typed)]
     output = run(["gpudiff", *pair, *extra])[1]
-    report = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    line = next((line for line in output.splitlines() if line.startswith("{")), None)
+    if line is None:
+        return Outcome("unrun", first_error(output))
+    report = json.loads(line)
     return Outcome(report.pop("verdict"), json.dumps(report)[:200])
 
 

@@ -1,5 +1,5 @@
 // A function may end without a value once the error is turned off by DXC's name for it.
-//@ run: -T cs_6_0 -Wno-return-type
+#pragma dxc diagnostic ignored "-Wreturn-type"
 #include "../case.hlsli"
 
 int positive(int x) { if (x > 0) return x; }

@@ -1,7 +1,6 @@
 // The work of indexing a constant table does not grow with its size, so this loop is cheap enough to unroll.
 //@ has: OpVariable table int[8192]
 //@ lacks: OpLoopMerge
-//@ dxc differs: it keeps the loop
 #include "../case.hlsli"
 
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__

@@ -279,6 +279,12 @@ impl Builder {
             (Math::MatMul, _, Some(matrix)) if !inst.ty.is_matrix() => {
                 return Some(self.op(inst.op, inst.ty, &[matrix, left]));
             }
+            // Besides saving an instruction, this avoids a form that Mesa refuses when the matrices are not square.
+            (Math::MatMul, Some(first), Some(second)) => {
+                let shape = prismc_abi::Shape::Matrix(inst.ty.lanes() as u8, inst.ty.shape().rows() as u8);
+                let product = self.op(inst.op, TypeId::of(inst.ty.scalar(), shape), &[second, first]);
+                return Some(self.op(Op::Math(Math::Transpose), inst.ty, &[product]));
+            }
             _ => {}
         }
         let rows = evaluate_matrix(math, &self.constant_rows(left)?, &self.constant_rows(right)?);
