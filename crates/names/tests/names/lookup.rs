@@ -228,3 +228,16 @@ fn a_list_serves_as_the_tree() {
         [Some(0), Some(0), Some(2), None].map(|at| at.map(|at| paths[at].into()))
     );
 }
+
+#[test]
+fn built_in_modules_need_no_mount_and_yield_to_one() {
+    let files = AssetFiles::on_disk(Mounts::default());
+    let text = includes(&["@builtin::tonemap", "tonemap"]);
+    let checked = Compiler::new().check(Source::text(GENERATED, &text), &Options::default(), &files).unwrap();
+    assert!(prismc_names::is_built_in(&checked.dependencies[1]), "{:?}", checked.dependencies);
+
+    let canonical = files.canonicalize(Source::text(GENERATED, &text), SourceLanguage::Hlsl, &[]).unwrap();
+    let by_guid = Source { path: GENERATED, contents: Some(&canonical) };
+    assert_eq!(Compiler::new().check(by_guid, &Options::default(), &files).unwrap().dependencies, checked.dependencies);
+    assert_has(&Game::new().error("s.hlsl", &text), "there is no module `@builtin::tonemap`");
+}
