@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, FileSource, Result};
 
@@ -17,16 +17,26 @@ impl Roots {
     pub fn beside_executable() -> io::Result<Self> {
         Ok(Self(std::env::current_exe()?.parent().into_iter().map(PathBuf::from).collect()))
     }
+
+    pub fn find(&self, path: &str) -> Option<PathBuf> {
+        self.0.iter().map(|root| root.join(path)).find(|candidate| candidate.is_file())
+    }
+
+    /// Refuses a file of more than [`MAX_FILE_BYTES`], and reads no more of a device than its length.
+    pub fn read_file(path: &Path, bytes: &mut Vec<u8>) -> io::Result<()> {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > MAX_FILE_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        bytes.try_reserve(length as usize)?;
+        file.take(length).read_to_end(bytes).map(drop)
+    }
 }
 
 impl FileSource for Roots {
     fn read(&self, path: &str, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let found = self.0.iter().map(|root| root.join(path)).find(|candidate| candidate.is_file());
-        let mut file = File::open(found.ok_or(io::ErrorKind::NotFound)?)?;
-        if file.metadata()?.len() > MAX_FILE_BYTES {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        file.read_to_end(bytes).map(drop)
+        Self::read_file(&self.find(path).ok_or(io::ErrorKind::NotFound)?, bytes)
     }
 }
 

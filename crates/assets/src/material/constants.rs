@@ -28,7 +28,7 @@ impl Material {
     }
 
     /// The fields that follow the flags, with no gaps between them.
-    pub(super) fn numbers(&self) -> [(&'static str, &[f32]); 13] {
+    pub fn numbers(&self) -> [(&'static str, &[f32]); 13] {
         [
             ("diffuse_colour", &self.diffuse_colour),
             ("specular_colour", &self.specular_colour),

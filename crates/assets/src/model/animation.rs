@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{IDENTITY, Matrix};
-use crate::Result;
 use crate::store::{Asset, bulk};
+use crate::{Result, Vertex};
 
 pub const MAX_BONES: usize = 256;
 
@@ -86,7 +86,7 @@ pub struct Animations {
     pub clips: Vec<Clip>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pose {
     /// From each node's space to the model's: what places an object that has a `node`.
     pub nodes: Vec<Mat4>,
@@ -141,6 +141,16 @@ impl Skeleton {
         }
         let skin = |bone: &Bone| by_name.get(&bone.name).map(|node| *node * Mat4::from_cols_array_2d(&bone.offset));
         Pose { bones: self.bones.iter().map(|bone| skin(bone).unwrap_or_default()).collect(), nodes }
+    }
+}
+
+impl Pose {
+    /// Where the bones put a vertex. One without influences stays where it is.
+    pub fn skin(&self, vertex: &Vertex) -> Vec3 {
+        let influences = vertex.bone_ids.into_iter().zip(vertex.bone_weights).filter(|&(id, _)| id >= 0);
+        let parts =
+            influences.map(|(id, weight)| self.bones[id as usize].transform_point3(vertex.position.into()) * weight);
+        parts.reduce(|sum, part| sum + part).unwrap_or(vertex.position.into())
     }
 }
 

@@ -144,6 +144,25 @@ impl Default for Vertices {
     }
 }
 
+impl Model {
+    /// The box around all objects as they are drawn at a time of a clip, or at rest. `None` if there are none.
+    pub fn bounds(&self, clip: Option<&Clip>, seconds: f32) -> Option<Bounds> {
+        let pose = self.skeleton.as_ref().map(|skeleton| skeleton.pose(clip, seconds)).unwrap_or_default();
+        let boxes = self.objects.iter().filter_map(|Object { transform, mesh, node, .. }| {
+            let place = transform.matrix() * node.map_or(Mat4::IDENTITY, |node| pose.nodes[node as usize]);
+            let placed = |point: Vec3| place.transform_point3(point).into();
+            match mesh.vertices.built_in() {
+                Some(vertices) => Bounds::around(vertices.iter().map(|vertex| placed(pose.skin(vertex)))),
+                None => Bounds::around((0..8).map(|corner| {
+                    let is_high = glam::BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
+                    placed(Vec3::select(is_high, mesh.bounds.max.into(), mesh.bounds.min.into()))
+                })),
+            }
+        });
+        Bounds::around(boxes.flat_map(|Bounds { min, max }| [min, max]))
+    }
+}
+
 impl Transform {
     pub fn matrix(&self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale.into(), Quat::from_array(self.rotation), self.position.into())

@@ -1,4 +1,4 @@
-//! DDS files. They are written with the DX10 header, which alone records the colour space.
+//! DDS files. Only the DX10 header can say sRGB; linear block formats are written without it, for older readers.
 
 use ddsfile::{
     AlphaMode, Caps, Caps2, D3D10ResourceDimension, DxgiFormat, FourCC, Header, Header10, MiscFlag, PixelFormat,
@@ -48,12 +48,21 @@ pub(super) fn write(Texture { sampler, pixels }: &Texture) -> Vec<u8> {
     let mut header =
         Header::new_dxgi(height, width, depth, format, levels, None, Some(caps2)).expect("every format has a pitch");
     header.caps.set(Caps::COMPLEX, pixels.levels.len() > 1 || pixels.kind != Kind::Texture2D);
-    header.spf =
-        PixelFormat { flags: PixelFormatFlags::FOURCC, fourcc: Some(FourCC(FourCC::DX10)), ..PixelFormat::default() };
-    let extension = Header10::new(format, pixels.kind == Kind::TextureCube, dimension, 1, AlphaMode::Straight);
+    let code = match format {
+        DxgiFormat::BC1_UNorm => FourCC::DXT1,
+        DxgiFormat::BC3_UNorm => FourCC::DXT5,
+        DxgiFormat::BC4_UNorm => FourCC::ATI1,
+        DxgiFormat::BC5_UNorm => FourCC::ATI2,
+        _ => FourCC::DX10,
+    };
+    header.spf = PixelFormat { flags: PixelFormatFlags::FOURCC, fourcc: Some(FourCC(code)), ..PixelFormat::default() };
 
     let mut out = MAGIC.to_vec();
-    header.write(&mut out).and_then(|()| extension.write(&mut out)).expect("writing to memory succeeds");
+    header.write(&mut out).expect("writing to memory succeeds");
+    if code == FourCC::DX10 {
+        let extension = Header10::new(format, pixels.kind == Kind::TextureCube, dimension, 1, AlphaMode::Straight);
+        extension.write(&mut out).expect("writing to memory succeeds");
+    }
     let modes = [sampler.filter as u8, sampler.wrap as u8, sampler.wrap_v.unwrap_or(sampler.wrap) as u8, 0];
     out[RESERVED_OFFSET..][..8].copy_from_slice([*SAMPLER_TAG, modes].as_flattened());
 

@@ -55,8 +55,11 @@ pub struct Pixels {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     #[default]
+    #[serde(alias = "2d")]
     Texture2D,
+    #[serde(alias = "cube")]
     TextureCube,
+    #[serde(alias = "3d")]
     Texture3D,
 }
 

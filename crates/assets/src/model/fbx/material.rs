@@ -79,14 +79,16 @@ fn opacity(source: &ufbx::Material) -> Option<f32> {
 }
 
 fn reference(texture: &ufbx::Texture, import: &mut Import) -> Result<Option<TextureRef>> {
-    let name =
+    let statement = texture.element.props.find_prop("obj|args").map(|arguments| &*arguments.value_str);
+    let given =
         if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
+    let name = statement.map_or(&**given, after_options);
     let path = match &*texture.content {
         [] if name.is_empty() => None,
         [] => import.image_file(name.trim_matches('"'))?,
         content => Some(import.embed(content, name)),
     };
-    let is_clamped = property(&texture.element.props, "clamp").is_some_and(|clamp| clamp[0] != 0.0);
+    let is_clamped = statement.is_some_and(|statement| statement.contains("-clamp on"));
     let wrap = |mode| if is_clamped || mode == WrapMode::Clamp { Wrap::ClampToEdge } else { Wrap::Repeat };
     let sampler = Sampler::new(Filter::default(), wrap(texture.wrap_u), wrap(texture.wrap_v));
     Ok(path.map(|path| TextureRef {
@@ -94,6 +96,22 @@ fn reference(texture: &ufbx::Texture, import: &mut Import) -> Result<Option<Text
         sampler: (sampler != Sampler::default()).then_some(sampler),
         ..TextureRef::default()
     }))
+}
+
+/// The file name in an MTL statement. After an option, ufbx keeps only the last word of one that has spaces.
+fn after_options(statement: &str) -> &str {
+    let (mut rest, mut option) = (statement.trim(), None);
+    while let Some((word, after)) = rest.split_once(char::is_whitespace) {
+        // An option takes one word, and then any further numbers.
+        option = match option {
+            Some(0) => Some(1),
+            Some(_) if word.parse::<f32>().is_ok() => option,
+            _ if word.starts_with('-') => Some(0),
+            _ => break,
+        };
+        rest = after.trim_start();
+    }
+    rest
 }
 
 /// The tiling and the offset.

@@ -7,6 +7,8 @@ use crate::{Result, Vertex};
 /// Each with the index of its material among those of the node.
 pub(super) fn surfaces(mesh: &ufbx::Mesh, import: &mut Import) -> Result<Vec<(Surface, usize)>> {
     import.spend(0, mesh.num_triangles * 3)?;
+    let is_in_range = mesh.vertex_indices.iter().all(|&index| (index as usize) < mesh.num_vertices);
+    ensure!(is_in_range, Malformed, "a face has an index that is out of range");
     if mesh.num_point_faces + mesh.num_line_faces > 0 {
         import.leave_out("points and lines");
     }

@@ -2,9 +2,10 @@
 
 mod material;
 mod mesh;
+mod terminate;
 
 use glam::Mat4;
-use ufbx::{FileFormat, LoadOpts, WarningType};
+use ufbx::{FileFormat, IndexErrorHandling, LoadOpts, WarningType};
 
 use super::scene::{Import, Instance, Joint, Scene, SceneNode};
 use super::{Channel, Clip, Key};
@@ -15,15 +16,26 @@ const MEMORY_PER_BYTE: usize = 4096;
 const LEAST_MEMORY: usize = 64 << 20;
 
 pub(super) fn read_fbx(bytes: &[u8], import: &mut Import) -> Result<Scene> {
-    let is_binary = bytes.starts_with(b"Kaydara FBX Binary");
-    let text = (!is_binary).then(|| text(bytes));
-    read(text.as_ref().map_or(bytes, |text| text.as_bytes()), FileFormat::Fbx, Vec::new(), import)
+    if !bytes.starts_with(b"Kaydara FBX Binary") {
+        let text = text(bytes);
+        ensure!(is_closed(&text), Malformed, "the file is truncated: it ends inside braces");
+        return read(text.as_bytes(), FileFormat::Fbx, &[], import);
+    }
+    read(terminate::with_terminators(bytes).as_deref().unwrap_or(bytes), FileFormat::Fbx, &[], import)
+}
+
+/// ufbx takes the end of a text file for the end of whatever is open.
+fn is_closed(text: &str) -> bool {
+    let code =
+        text.lines().filter(|line| !line.trim_start().starts_with(';')).flat_map(|line| line.split('"').step_by(2));
+    let braces = code.flat_map(|code| memchr::memchr2_iter(b'{', b'}', code.as_bytes()).map(|at| code.as_bytes()[at]));
+    braces.map(|brace| if brace == b'{' { 1 } else { -1 }).sum::<i64>() <= 0
 }
 
 pub(super) fn read_obj(bytes: &[u8], import: &mut Import) -> Result<Scene> {
     let obj = text(bytes);
     // ufbx would open the files itself, and only the last that is named.
-    let mut libraries = Vec::new();
+    let mut libraries = String::new();
     for start in memchr::memmem::find_iter(obj.as_bytes(), "mtllib") {
         let is_first_word = matches!(obj[..start].trim_end_matches([' ', '\t']).bytes().last(), None | Some(b'\n'));
         let Some(line) = obj[start + "mtllib".len()..].lines().next().filter(|_| is_first_word) else { continue };
@@ -32,12 +44,28 @@ pub(super) fn read_obj(bytes: &[u8], import: &mut Import) -> Result<Scene> {
         let is_list = line.split_whitespace().all(|word| crate::files::extension(word) == "mtl");
         for name in if is_list { line.split_whitespace().collect() } else { vec![line] } {
             match import.read_or_by_name(name) {
-                Ok((_, bytes)) => libraries.extend(text(&bytes).bytes().chain(*b"\n")),
+                Ok((_, bytes)) => libraries.extend(text(&bytes).lines().flat_map(|line| [named(line), "\n"])),
                 Err(cause) => import.do_without("a material library", cause)?,
             }
         }
     }
-    read(obj.as_bytes(), FileFormat::Obj, libraries, import)
+    // ufbx does not say where a file went wrong.
+    read(obj.as_bytes(), FileFormat::Obj, libraries.as_bytes(), import)
+        .map_err(|error| bad_number(&obj).unwrap_or(error))
+}
+
+/// Some exporters write a material with no name, which ufbx refuses.
+fn named(line: &str) -> &str {
+    if line.trim() == "newmtl" { "newmtl (unnamed)" } else { line }
+}
+
+fn bad_number(obj: &str) -> Option<Error> {
+    obj.lines().zip(1..).find_map(|(line, number)| {
+        let mut words = line.split('#').next()?.split(|letter: char| letter.is_whitespace() || "/\\".contains(letter));
+        words.next().filter(|first| matches!(*first, "v" | "vn" | "vt" | "f"))?;
+        let word = words.find(|word| !word.is_empty() && word.parse::<f64>().is_err())?;
+        Some(error!(Malformed, "line {number}: `{word}` is not a number"))
+    })
 }
 
 /// UTF-8 whose lines end in a line feed.
@@ -46,22 +74,29 @@ fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
-fn read(bytes: &[u8], file_format: FileFormat, libraries: Vec<u8>, import: &mut Import) -> Result<Scene> {
+fn read(bytes: &[u8], file_format: FileFormat, libraries: &[u8], import: &mut Import) -> Result<Scene> {
     let memory_limit = (bytes.len() + libraries.len()).saturating_mul(MEMORY_PER_BYTE).saturating_add(LEAST_MEMORY);
     let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
-    let options = LoadOpts {
+    let options = |index_error_handling| LoadOpts {
         file_format,
         obj_mtl_data: libraries.into(),
         temp_allocator: allocator(),
         result_allocator: allocator(),
         ignore_geometry: import.wants_only_clips,
         ignore_embedded: import.wants_only_clips,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        index_error_handling,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         use_blender_pbr_material: true,
         ..LoadOpts::default()
     };
-    let source = ufbx::load_memory(bytes, options).map_err(|cause| failure(&cause))?;
+    let source = match ufbx::load_memory(bytes, options(IndexErrorHandling::AbortLoading)) {
+        // Where only some faces of an OBJ mesh have normals or UVs, ufbx counts the absent ones as bad indices.
+        Err(cause) if file_format == FileFormat::Obj && cause.info().starts_with(&u32::MAX.to_string()) => {
+            ufbx::load_memory(bytes, options(IndexErrorHandling::NoIndex))
+        }
+        outcome => outcome,
+    };
+    let source = source.map_err(|cause| failure(&cause))?;
     for warning in &source.metadata.warnings {
         let cause = Error::malformed(&warning.description);
         match warning.type_ {

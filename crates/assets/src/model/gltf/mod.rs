@@ -22,7 +22,7 @@ use crate::{Error, Result};
 
 /// Extensions that a file can require. Those that only refine shading are all that is ignored.
 fn is_supported(extension: &str) -> bool {
-    extension.starts_with("KHR_materials_")
+    ["KHR_materials_", "KHR_technique"].iter().any(|family| extension.starts_with(family))
         || matches!(extension, "KHR_mesh_quantization" | "KHR_texture_transform" | "KHR_lights_punctual")
 }
 

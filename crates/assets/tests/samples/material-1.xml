@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<asset>
+  <type>material</type>
+  <version>1</version>
+  <name> &lt;a&gt; &amp; &quot;b&quot;&#13;&#10;&#9;true: é </name>
+  <shader>assets/shaders/default_shader.hlsl</shader>
+  <render_mode>Cutout</render_mode>
+  <two_sided>false</two_sided>
+  <textures>
+    <diffuse>
+      <path>1.5</path>
+    </diffuse>
+    <ao>
+      <path>orm.png</path>
+      <sampler>
+        <filter>Trilinear</filter>
+        <wrap>Mirror</wrap>
+      </sampler>
+      <channel>R</channel>
+    </ao>
+  </textures>
+  <diffuse_colour>
+    <item>1.0</item>
+    <item>1.0</item>
+    <item>1.0</item>
+    <item>1.0</item>
+  </diffuse_colour>
+  <specular_colour>
+    <item>1.0</item>
+    <item>1.0</item>
+    <item>1.0</item>
+  </specular_colour>
+  <shininess>32.0</shininess>
+  <emissive_colour>
+    <item>0.0</item>
+    <item>0.0</item>
+    <item>0.0</item>
+  </emissive_colour>
+  <emissive_intensity>1.0</emissive_intensity>
+  <metallic>0.0</metallic>
+  <roughness>0.1</roughness>
+  <ao>1.0</ao>
+  <normal_intensity>1.0</normal_intensity>
+  <uv_tiling>
+    <item>1.0</item>
+    <item>1.0</item>
+  </uv_tiling>
+  <uv_offset>
+    <item>0.0</item>
+    <item>0.0</item>
+  </uv_offset>
+  <opacity>1.0</opacity>
+  <alpha_cutoff>0.5</alpha_cutoff>
+</asset>

@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<asset>
+  <type>mesh</type>
+  <version>1</version>
+  <bounds>
+    <min>
+      <item>0.0</item>
+      <item>0.0</item>
+      <item>0.0</item>
+    </min>
+    <max>
+      <item>1.0</item>
+      <item>1.0</item>
+      <item>0.0</item>
+    </max>
+  </bounds>
+  <vertices>
+    <custom>
+      <layout>
+        <stride>20</stride>
+        <attributes>
+          <item>
+            <location>0</location>
+            <format>Float3</format>
+            <offset>0</offset>
+          </item>
+          <item>
+            <location>4</location>
+            <format>Float2</format>
+            <offset>12</offset>
+          </item>
+        </attributes>
+        <shaders>
+          <forward>moss</forward>
+          <shadow></shadow>
+          <gbuffer></gbuffer>
+          <transparent></transparent>
+        </shaders>
+      </layout>
+      <bytes>AAAAAAAAAAAAAAAAzczMPWZmZj8AAIA/AAAAAAAAAAAzMzM/ZmZmPwAAAAAAAIA/AAAAAM3MzD2amZk+</bytes>
+    </custom>
+  </vertices>
+  <indices>AAAAAAEAAAACAAAA</indices>
+</asset>

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<asset>
+  <type>texture</type>
+  <version>1</version>
+  <sampler>
+    <filter>Anisotropic4x</filter>
+    <wrap>Mirror</wrap>
+    <wrap_v>ClampToBorder</wrap_v>
+  </sampler>
+  <pixels>
+    <kind>Texture2D</kind>
+    <format>RGB8</format>
+    <colour_space>sRGB</colour_space>
+    <size>
+      <item>5</item>
+      <item>30</item>
+      <item>1</item>
+    </size>
+    <levels>
+      <item>AAAHMgAHZAAHlgAHyAAHAAgHMggHZAgHlggHyAgHABAHMhAHZBAHlhAHyBAHABgHMhgHZBgHlhgHyBgHACAHMiAHZCAHliAHyCAHACgHMigHZCgHligHyCgHADAHMjAHZDAHljAHyDAHADgHMjgHZDgHljgHyDgHAEAHMkAHZEAHlkAHyEAHAEgHMkgHZEgHlkgHyEgHAFAHMlAHZFAHllAHyFAHAFgHMlgHZFgHllgHyFgHAGAHMmAHZGAHlmAHyGAHAGgHMmgHZGgHlmgHyGgHAHAHMnAHZHAHlnAHyHAHAHgHMngHZHgHlngHyHgHAIAHMoAHZIAHloAHyIAHAIgHMogHZIgHlogHyIgHAJAHMpAHZJAHlpAHyJAHAJgHMpgHZJgHlpgHyJgHAKAHMqAHZKAHlqAHyKAHAKgHMqgHZKgHlqgHyKgHALAHMrAHZLAHlrAHyLAHALgHMrgHZLgHlrgHyLgHAMAHMsAHZMAHlsAHyMAHAMgHMsgHZMgHlsgHyMgHANAHMtAHZNAHltAHyNAHANgHMtgHZNgHltgHyNgHAOAHMuAHZOAHluAHyOAHAOgHMugHZOgHlugHyOgH</item>
+    </levels>
+  </pixels>
+</asset>

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<asset>
+  <type>vertex_layout</type>
+  <version>1</version>
+  <stride>20</stride>
+  <attributes>
+    <item>
+      <location>0</location>
+      <format>Float3</format>
+      <offset>0</offset>
+    </item>
+    <item>
+      <location>4</location>
+      <format>Float2</format>
+      <offset>12</offset>
+    </item>
+  </attributes>
+  <shaders>
+    <forward>moss</forward>
+    <shadow></shadow>
+    <gbuffer></gbuffer>
+    <transparent></transparent>
+  </shaders>
+</asset>
