@@ -21,12 +21,14 @@ define_id! {
     pub struct ChoiceId;
 }
 
+/// The offsets of the dimensions outside one, its length and its stride.
+type Dimension = (Option<List<u32>>, u32, u32);
+
 #[derive(Default)]
 pub struct Choices {
     choices: IdVec<ChoiceId, Choice>,
     offsets: Pool<u32>,
-    /// By the offsets of the dimensions outside, a length and a stride.
-    known_offsets: FxHashMap<(Option<List<u32>>, u32, u32), List<u32>>,
+    known_offsets: FxHashMap<Dimension, List<u32>>,
     tables: FxHashMap<LeafValues, ir::VariableId>,
     /// By the first temporary and the offsets, so that only the first use of a table takes time for its size.
     known_tables: FxHashMap<(u32, List<u32>), ir::VariableId>,

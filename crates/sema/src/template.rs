@@ -370,7 +370,7 @@ impl Parser<'_> {
                 in_default = token.kind == T::Eq || in_default && !(token.kind == T::Comma && depth == 1);
                 let is_word =
                     token.kind == T::Ident && Modifiers::of(token.symbol).is_empty() && token.symbol != kw::TYPENAME;
-                if !in_default && !(is_word && follows_type) && (is_word || token.kind != T::Ident) {
+                if !in_default && if is_word { !follows_type } else { token.kind != T::Ident } {
                     let index = parameters.iter().position(|parameter| is_word && parameter.name == token.symbol);
                     spelt.push((token.kind, if index.is_some() { kw::EMPTY } else { token.symbol }, index));
                 }

@@ -56,8 +56,8 @@ pub fn match_row(row: &Row, call: &Call) -> Result<Signature, Mismatch> {
     let count = call.arguments.len();
     let mut parameters = row.parameters_for(call.object);
     let is_variadic = row.parameters.last().is_some_and(|last| last.slot == Slot::Rest);
-    for at in 0..count {
-        match parameters.next() {
+    for (at, parameter) in (0..count).zip(std::iter::repeat_with(|| parameters.next())) {
+        match parameter {
             Some(parameter) => (slots[at], signature.parameters[at].1) = (parameter.slot, parameter.passing),
             None if is_variadic && at < MAX_ARGUMENTS => {}
             None => return Err(Mismatch::Count),
