@@ -1,4 +1,4 @@
-// Loose voxels, as cubes or, with POINTS, as single pixels.
+// Loose voxels, as CUBES, as POINTS, or in a shadow map as SPECKS of one triangle.
 #include "@builtin::tonemap"
 #include "rock.hlsli"
 
@@ -32,6 +32,8 @@ Varyings VS_Main(uint index : SV_VertexID
 ) {
 #ifdef POINTS
     uint at = 24 * (LastInstance - index);
+#elif defined(SPECKS)
+    uint at = 24 * (index / 3);
 #else
     uint at = 24 * (index >> 3);
 #endif
@@ -48,6 +50,12 @@ Varyings VS_Main(uint index : SV_VertexID
 #ifdef __spirv__
     pointSize = 1;
 #endif
+#elif defined(SPECKS)
+    // It has the mean area of the cube's outline, and lies behind the middle so as not to shade the cube itself.
+    uint axis = 0, corner = index % 3;
+    float2 offset = 1.075 * (corner == 0 ? float2(0, 1) : float2(corner == 1 ? 0.866 : -0.866, -0.5));
+    float3 spread = offset.x * normalize(ViewProjection[0].xyz) + offset.y * normalize(ViewProjection[1].xyz);
+    position += (spread - Viewer.xyz / 2) * f16tof32(look.y);
 #else
     uint axis = (index & 1) == 0 ? 0 : (index & 2) == 0 ? 1 : 2;
     position += rotate(rotation, nearest * (0.5 - (index >> uint3(0, 1, 2) & 1)) * f16tof32(look.y));

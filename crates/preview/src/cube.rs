@@ -61,18 +61,27 @@ pub struct Drawn {
     pub points: usize,
 }
 
+/// What sorting found out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sorted {
+    pub drawn: Drawn,
+    pub longest_edge: f32,
+}
+
 /// Fills `lists` from its start with the cubes that measure a pixel or more, and from its end with the rest.
-pub(crate) fn sort_by_size(cubes: &[Cube], camera: &Camera, rows: u32, lists: &mut [Cube]) -> Drawn {
+pub(crate) fn sort_by_size(cubes: &[Cube], camera: &Camera, rows: u32, lists: &mut [Cube]) -> Sorted {
     let per_depth = camera.forward() * camera.pixel_size(rows);
     let at_eye = camera.eye().dot(per_depth);
-    let mut drawn = Drawn::default();
+    // Positive floats are in the order of their bits.
+    let (mut drawn, mut longest) = (Drawn::default(), 0);
     for cube in cubes {
         let is_point = cube.edge() < cube.centre.dot(per_depth) - at_eye;
         lists[if is_point { lists.len() - 1 - drawn.points } else { drawn.cubes }] = *cube;
         drawn.points += usize::from(is_point);
         drawn.cubes += usize::from(!is_point);
+        longest = cube.edge.max(longest);
     }
-    drawn
+    Sorted { drawn, longest_edge: f16::from_bits(longest).to_f32() }
 }
 
 /// The triangles of each cube's three near faces, among the corners that `cubes.hlsl` numbers.

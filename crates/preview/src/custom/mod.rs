@@ -139,7 +139,11 @@ fn entry_points(shaders: &mut Shaders, source: Source<'_>, options: &Options, en
         None => compile("main", Stage::Pixel)?,
     };
     let vertex = match of_stage(Stage::Vertex).collect::<Vec<_>>()[..] {
-        [only] => Some(compile(&only.name, Stage::Vertex)?),
+        [only] => match compile(&only.name, Stage::Vertex) {
+            // A helper that returns the varyings looks like a vertex shader, but for its parameters.
+            Err(Error::Shader(failure)) if failure.diagnostics.iter().all(|it| it.code == "missing-semantic") => None,
+            outcome => Some(outcome?),
+        },
         _ => None,
     };
     Ok(Stages { vertex, pixel, parameters: Vec::new() })

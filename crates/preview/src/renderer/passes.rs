@@ -10,10 +10,14 @@ use sdl3::gpu::{
 
 use super::uniforms::{DisplayBlock, FrameBlock};
 use super::{Renderer, Targets};
+use crate::cube::Sorted;
 use crate::frame::Draw;
 use crate::gpu::pipeline::{Pass, State};
 use crate::gpu::program::{Commands, Input, Inputs};
 use crate::{Drawn, Frame, Result, cube, text};
+
+/// The shadow filter hides the shape of anything narrower than this, so one triangle can cast a cube's shadow.
+const SPECK_TEXELS: f32 = 3.0;
 
 pub(super) struct Recording<'a> {
     pub renderer: &'a Renderer,
@@ -26,19 +30,21 @@ impl Recording<'_> {
     pub fn record(&self, picture: &Texture<'_>, format: TextureFormat) -> Result<Drawn> {
         let Self { renderer, commands, targets, frame } = *self;
         let (glyphs, cell) = text::lay_out(frame.status, frame.error, UVec2::new(picture.width(), picture.height()));
-        let drawn = self.upload(&glyphs)?;
+        let Sorted { drawn, longest_edge } = self.upload(&glyphs)?;
         let block = FrameBlock::new(frame, targets.size, renderer.cube_capacity);
         let buffers = &renderer.streams.each_ref().map(|(name, stream)| (*name, Input::Buffer(&stream.buffer)));
 
         for (light, map) in block.lights.iter().zip(&renderer.shadow_maps).filter(|(light, _)| light.texel > 0.0) {
-            let seen = block.seen_from(light);
+            let (seen, are_specks) = (block.seen_from(light), longest_edge < SPECK_TEXELS * light.texel);
             let inputs = [&[("Frame", Input::uniforms(&seen))][..], buffers];
-            self.pass(&[], Some(&map.texture), LoadOp::CLEAR, |pass| self.solids(pass, Pass::Shadow, drawn, inputs))?;
+            self.pass(&[], Some(&map.texture), LoadOp::CLEAR, |pass| {
+                self.solids(pass, Pass::Shadow, drawn, are_specks, inputs)
+            })?;
         }
 
         let inputs = [&[("Frame", Input::uniforms(&block))][..], buffers];
         let (depth, gbuffer) = (Some(&targets.depth.texture), targets.gbuffer.each_ref().map(|it| &it.texture));
-        self.pass(&gbuffer, depth, LoadOp::CLEAR, |pass| self.solids(pass, Pass::GBuffer, drawn, inputs))?;
+        self.pass(&gbuffer, depth, LoadOp::CLEAR, |pass| self.solids(pass, Pass::GBuffer, drawn, false, inputs))?;
 
         let [sun, fill] = renderer.shadow_maps.each_ref().map(Input::Texture);
         let mut light = vec![inputs[0][0], ("SunShadow", sun), ("FillShadow", fill)];
@@ -69,19 +75,19 @@ impl Recording<'_> {
         })
     }
 
-    fn upload(&self, glyphs: &[text::Glyph]) -> Result<Drawn> {
+    fn upload(&self, glyphs: &[text::Glyph]) -> Result<Sorted> {
         let (Commands { gpu, buffer, .. }, frame) = (self.commands, self.frame);
         let [instances, palette, bones, text] = self.renderer.streams.each_ref().map(|named| &named.1);
-        let (pass, mut drawn) = (gpu.device.begin_copy_pass(buffer)?, Drawn::default());
+        let (pass, mut sorted) = (gpu.device.begin_copy_pass(buffer)?, Sorted::default());
         instances.write(gpu, &pass, |lists| {
-            drawn = cube::sort_by_size(frame.cubes, &frame.camera, self.targets.size.y, lists);
-            [0..drawn.cubes, lists.len() - drawn.points..lists.len()]
+            sorted = cube::sort_by_size(frame.cubes, &frame.camera, self.targets.size.y, lists);
+            [0..sorted.drawn.cubes, lists.len() - sorted.drawn.points..lists.len()]
         });
         palette.replace(gpu, &pass, frame.palette);
         bones.replace(gpu, &pass, frame.bones);
         text.replace(gpu, &pass, glyphs);
         gpu.device.end_copy_pass(pass);
-        Ok(drawn)
+        Ok(sorted)
     }
 
     /// Clearing writes zeros, which in depth is infinitely far.
@@ -107,10 +113,20 @@ impl Recording<'_> {
     }
 
     /// The meshes, then one draw for all cubes and one for all points.
-    fn solids(&self, pass: &RenderPass, kind: Pass, drawn: Drawn, inputs: [&Inputs<'_>; 2]) -> Result<()> {
+    fn solids(
+        &self,
+        pass: &RenderPass,
+        kind: Pass,
+        drawn: Drawn,
+        are_specks: bool,
+        inputs: [&Inputs<'_>; 2],
+    ) -> Result<()> {
         self.meshes(pass, kind, inputs)?;
         let Renderer { programs, cube_indices, .. } = self.renderer;
-        if let Some(program) = programs.cubes.get(kind).filter(|_| drawn.cubes > 0) {
+        if are_specks && drawn.cubes > 0 {
+            self.commands.bind(pass, &programs.specks, kind.into(), &inputs)?;
+            pass.draw_primitives(3 * drawn.cubes, 1, 0, 0);
+        } else if let Some(program) = programs.cubes.get(kind).filter(|_| drawn.cubes > 0) {
             self.commands.bind(pass, program, kind.into(), &inputs)?;
             pass.bind_index_buffer(&BufferBinding::new().with_buffer(cube_indices), IndexElementSize::_32BIT);
             pass.draw_indexed_primitives((cube::CORNERS.len() * drawn.cubes) as u32, 1, 0, 0, 0);

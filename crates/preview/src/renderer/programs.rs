@@ -20,6 +20,8 @@ pub(super) struct Programs {
     pub meshes: Vec<ByPass>,
     pub cubes: ByPass,
     pub points: ByPass,
+    /// The shadows of small cubes.
+    pub specks: Program,
     pub lighting: Kernel,
     pub prefilter: Kernel,
     pub present: Program,
@@ -42,6 +44,7 @@ impl Programs {
         Ok(Self {
             cubes: loose("CUBES", PrimitiveType::TriangleList)?,
             points: loose("POINTS", PrimitiveType::PointList)?,
+            specks: pulling("cubes", &["SPECKS", "SHADOW_PASS"], PrimitiveType::TriangleList)?,
             present: pulling("present", &[], PrimitiveType::TriangleList)?,
             text: pulling("text", &[], PrimitiveType::TriangleStrip)?,
             lighting: gpu.kernel(&shaders.compile_stem("lighting", Stage::Compute, &[])?)?,

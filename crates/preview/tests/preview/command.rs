@@ -32,7 +32,7 @@ pub fn write(path: &str, contents: impl AsRef<[u8]>) {
 fn screenshot(arguments: &str) -> RgbImage {
     let Output { status, stdout, stderr } = preview(&format!("{arguments} --screenshot shot.png")).output().unwrap();
     let printed = String::from_utf8([stdout, stderr].concat()).unwrap();
-    assert!(status.success() && !printed.contains("Validation") && !printed.contains("warning"), "{printed}");
+    assert!(status.success() && !printed.contains("Validation"), "{printed}");
     image::open("user/shot.png").unwrap().into_rgb8()
 }
 

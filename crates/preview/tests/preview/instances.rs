@@ -95,6 +95,16 @@ fn cubes_cast_shadows(renderer: &mut Renderer) {
         })
     };
     assert_eq!([shadow(0.0), shadow(0.15), shadow(0.4)], [0.0, 0.0, 1.0]);
+
+    // Under three shadow texels across, but over a pixel. Its shadow covers about 1.5 times the square of its edge.
+    let speck = Cube::new(Vec3::Y, 0.01, 0, TINT);
+    let shadow = floor.show(renderer, |renderer, frame| {
+        let mut frame = frame.clone();
+        frame.cubes = std::slice::from_ref(&speck);
+        pixels(renderer, &frame, [100, 100])
+    });
+    let area = shadow.iter().map(|lit| 1.0 - lit.x).sum::<f32>() * 0.004f32.powi(2) / 0.6;
+    assert!((1.0..2.0).contains(&(area / 0.01f32.powi(2))), "{area}");
 }
 
 fn too_many_cubes_are_reported(renderer: &mut Renderer) {

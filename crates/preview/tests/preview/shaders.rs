@@ -28,7 +28,10 @@ fn slots(shader: &Compiled) -> Vec<(String, Class, u32)> {
 }
 
 fn every_format_has_the_same_slots(_: &mut Renderer) {
-    let (deferred, mut jobs) = (["SHADOW_PASS", "GBUFFER_PASS"], vec![("present", vec![]), ("text", vec![])]);
+    let (deferred, mut jobs) = (
+        ["SHADOW_PASS", "GBUFFER_PASS"],
+        vec![("present", vec![]), ("text", vec![]), ("cubes", vec!["SHADOW_PASS", "SPECKS"])],
+    );
     for pass in deferred {
         jobs.extend(["CUBES", "POINTS"].map(|kind| ("cubes", vec![pass, kind])));
     }
@@ -94,7 +97,8 @@ fn varyings_and_uniforms_are_guessed(renderer: &mut Renderer) {
     ];
     let globals =
         "float3 g_CameraPos; float iTime; float2 resolution; struct L { float4 a; float roughness; } lights[2];
-        TextureCube sky; Texture3D volume; Texture2D<float> shadow; SamplerState s; SamplerComparisonState c;";
+        TextureCube sky; Texture3D volume; Texture2D<float> shadow; SamplerState s; SamplerComparisonState c;
+        struct V { float4 clip : SV_Position; }; V helper(float4 clip) { return (V)clip; }";
     for (inputs, result, expected) in cases {
         let source = format!("{globals} float4 paint({inputs}) : SV_Target {{ return float4({result}, 1); }}");
         assert_near(colour(renderer, &source, &Choices::default()), expected, 5e-3);
