@@ -17,6 +17,8 @@ pub struct Linkage {
     pub slots: Vec<Slots>,
     /// By their ids, which FXC gives from the last definition to the first.
     pub classes: Vec<TypeId>,
+    /// The rows of each class. As in FXC, one that is no part of any instance has 0.
+    pub strides: Vec<u32>,
     pub instances: Vec<Instance>,
     bodies: u32,
 }
@@ -64,6 +66,7 @@ impl Linkage {
         }
         self.classes.sort_unstable_by_key(|class| Reverse(class.index()));
         self.classes.dedup();
+        self.strides.resize(self.classes.len(), 0);
         for (block, resource) in resources.iter().filter(|(_, resource)| resource.flags.contains(ResourceFlags::BLOCK))
         {
             let Some(buffer) = types.object(resource.ty).filter(|it| it.kind == ObjectKind::ConstantBuffer) else {
@@ -77,6 +80,11 @@ impl Linkage {
                 let rows = first..first + size.div_ceil(ROW_BYTES);
                 self.instances.push(Instance { block, field: at as u32, class, count, rows });
                 is_used[block.index()] = true;
+                let base = |&ty: &TypeId| types.fields(ty).first().filter(|field| field.is_base).map(|field| field.ty);
+                for part in std::iter::successors(Some(ty), base) {
+                    let Some(id) = self.class_id(part) else { break };
+                    self.strides[id as usize] = layouts.of(types, part, Rule::D3dConstant).size.div_ceil(ROW_BYTES);
+                }
             }
         }
     }

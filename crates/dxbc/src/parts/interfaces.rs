@@ -36,9 +36,7 @@ pub fn write_interfaces(out: &mut Vec<u8>, declarations: Declarations, resources
         let tables = add(&mut slots.tables().flat_map(u32::to_le_bytes));
         out.words(&[slots.count, slots.classes.len() as u32, classes, tables]);
     }
-    for (id, &class) in (0..).zip(&linkage.classes) {
-        let instance = linkage.instances.iter().find(|instance| instance.class == id);
-        let stride = instance.map_or(0, |instance| instance.rows.len() as u32 / instance.count);
+    for (&class, &stride) in linkage.classes.iter().zip(&linkage.strides) {
         out.words(&[add(&mut types.name(class, symbols).bytes().chain([0])), halves(0, stride), 0]);
     }
     for instance in &linkage.instances {
