@@ -6,10 +6,11 @@
 # DIR defaults to ${XDG_CACHE_HOME:-$HOME/.cache}/prismc-references.
 # Default components:  dxc khronos slang vkd3d vulkan hyperfine
 # Optional, with Wine: fxc dxc-ms           (`all` names every component)
+# Optional, for builds: seaweedfs
 set -euo pipefail
 
 default=(dxc khronos slang vkd3d vulkan hyperfine)
-optional=(fxc dxc-ms)
+optional=(fxc dxc-ms seaweedfs)
 
 die() { echo "install.sh: $*" >&2; exit 1; }
 
@@ -18,7 +19,7 @@ dir=
 components=()
 for arg; do
   if [[ $arg == -* ]]; then
-    sed -n '2,8s/^# \?//p' "${BASH_SOURCE[0]}"
+    sed -n '2,9s/^# \?//p' "${BASH_SOURCE[0]}"
     [[ $arg == -h || $arg == --help ]] && exit 0 || exit 2
   elif [[ $arg == all ]]; then components+=("${default[@]}" "${optional[@]}")
   elif [[ " ${default[*]} ${optional[*]} " == *" $arg "* ]]; then components+=("$arg")
@@ -185,6 +186,11 @@ install_vulkan() {
 install_hyperfine() {
   conda hyperfine hyperfine=1.20.0
   link hyperfine/bin hyperfine
+}
+
+install_seaweedfs() {
+  conda seaweedfs seaweedfs=4.18
+  link seaweedfs/bin weed
 }
 
 # ---- Install what is missing or was made by another recipe ----

@@ -67,6 +67,11 @@ pub enum RegisterClass {
     Sampler,
 }
 
+impl RegisterClass {
+    pub const LETTERS: [(&str, Self); 4] =
+        [("b", Self::ConstantBuffer), ("t", Self::ShaderResource), ("s", Self::Sampler), ("u", Self::UnorderedAccess)];
+}
+
 /// `register(t3, space1)`; either half may be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register {

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use prismc_driver::{output, parallel};
 
 use crate::dropin::Tool;
-pub use crate::report::Report;
+pub use crate::report::{Report, STYLES};
 
 const VERSION: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"), "\n");
 

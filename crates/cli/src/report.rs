@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use prismc_compiler::{CheckLevel, Diagnostic, Severity, Style};
-pub use prismc_driver::error;
+pub use prismc_driver::{choose, error};
+
+pub const STYLES: [(&str, Style); 3] = [("full", Style::Full), ("short", Style::Short), ("json", Style::Json)];
 
 #[derive(Default)]
 pub struct Report {
@@ -58,17 +60,9 @@ pub fn shared_flag(argument: &str, check: &mut CheckLevel, style: &mut Style) ->
     if let Some(value) = argument.strip_prefix("--check=") {
         *check = choose("check level", value, &[("main", CheckLevel::MainFile), ("all", CheckLevel::All)])?;
     } else if let Some(value) = argument.strip_prefix("--diagnostics=") {
-        *style = choose("style", value, &[("full", Style::Full), ("short", Style::Short), ("json", Style::Json)])?;
+        *style = choose("style", value, &STYLES)?;
     } else {
         return Ok(false);
     }
     Ok(true)
-}
-
-/// Looks `name` up, or says which names there are.
-pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        format!("unknown {what} `{name}`; expected one of: {}", names.join(", "))
-    })
 }

@@ -37,6 +37,15 @@ impl Effect {
             passes.flat_map(|(technique, pass)| pass.shaders.iter().map(move |shader| (technique, pass, shader)));
         shaders.zip(&self.shaders).map(|((technique, pass, shader), compiled)| (technique, pass, shader, compiled))
     }
+
+    /// For each shader, `<technique>.<pass>.<stage>`, which tells its file from the others'.
+    pub fn shader_names(&self) -> impl Iterator<Item = String> {
+        self.passes().map(|(technique, pass, shader, _)| {
+            let group = technique.group.as_ref().map_or(String::new(), |group| format!("{group}."));
+            let element = shader.element.map_or(String::new(), |element| element.to_string());
+            format!("{group}{}.{}.{}s{element}", technique.name, pass.name, &shader.stage.name()[..1])
+        })
+    }
 }
 
 impl Compiler {

@@ -29,6 +29,7 @@ mod survey;
 mod warnings;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use prismc_abi::{
     Access, Numeric, ObjectKind, RegisterClass, Scalar, ShaderModel, Shape, Side, Stage, SystemValue, arithmetic,
@@ -40,6 +41,7 @@ pub use prismc_pp::Input as Source;
 pub use crate::diagnostic::{Diagnostic, Label, Place};
 use crate::effect::CompiledShader;
 pub use crate::files::DiskFiles;
+pub use crate::job::Merger;
 use crate::job::{Job, Worker};
 pub use crate::options::{CheckLevel, Entry, Language, Options, Target};
 pub use crate::render::Style;
@@ -70,6 +72,7 @@ pub mod spirv {
 pub struct Compiler {
     worker: Box<Worker>,
     trusts_cache: bool,
+    merger: Option<Arc<Merger>>,
 }
 
 /// A successful job's result, with what it read and what it warned of.
@@ -113,6 +116,12 @@ impl Compiler {
     /// no source changes.
     pub fn trusting_cache() -> Self {
         Self { trusts_cache: true, ..Self::default() }
+    }
+
+    /// As [`Self::new`], but of the jobs that preprocess to the same tokens, on any compiler with this `merger`, only the
+    /// first is compiled.
+    pub fn merging(merger: Arc<Merger>) -> Self {
+        Self { merger: Some(merger), ..Self::default() }
     }
 
     /// Compiles one entry point, or a library of them.
@@ -175,7 +184,7 @@ impl Compiler {
         task: fn(&mut Worker, &Job<'_>) -> Option<T>,
     ) -> Result<Output<T>, Failure> {
         let options = &options.with_engine_settings().map_err(|error| *error)?;
-        let job = Job { source, options, files, trusts_cache: self.trusts_cache };
+        let job = Job { source, options, files, trusts_cache: self.trusts_cache, merger: self.merger.as_deref() };
         guard::run(&mut self.worker, |worker| worker.run(&job, task))
     }
 }

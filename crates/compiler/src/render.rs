@@ -85,7 +85,8 @@ impl Diagnostic {
         if group.is_empty() { headline } else { format!("{headline}\n{}", renderer.render(&[group])) }
     }
 
-    fn json(&self) -> Value {
+    /// What [`Style::Json`] prints.
+    pub fn json(&self) -> Value {
         let labels = self
             .labels
             .iter()

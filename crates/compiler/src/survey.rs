@@ -52,6 +52,17 @@ pub(crate) fn functions(preprocessor: &Preprocessor, interner: &Interner) -> Vec
     survey.found.into_iter().map(finish).collect()
 }
 
+/// Whether as many brackets close as open.
+pub(crate) fn is_balanced(tokens: &[Token]) -> bool {
+    tokens.iter().map(depth_change).sum::<i32>() == 0
+}
+
+fn depth_change(token: &Token) -> i32 {
+    use TokenKind::{LBrace, LBracket, LParen, RBrace, RBracket, RParen};
+    i32::from(matches!(token.kind, LBrace | LBracket | LParen))
+        - i32::from(matches!(token.kind, RBrace | RBracket | RParen))
+}
+
 /// As `[shader]` or `#pragma shader_stage` spells it.
 fn stage_named(name: &str) -> Option<Stage> {
     match name {
@@ -91,15 +102,13 @@ struct Tree<'t> {
 }
 
 fn trees(mut tokens: &[Token]) -> Vec<Tree<'_>> {
-    use TokenKind::{LBrace, LBracket, LParen, RBrace, RBracket, RParen};
     let mut trees = Vec::new();
     while let Some((&token, rest)) = tokens.split_first() {
         let (mut inside, mut depth) = (&rest[..0], 1);
         tokens = rest;
-        if matches!(token.kind, LBrace | LBracket | LParen) {
+        if depth_change(&token) > 0 {
             let closes = |token: &Token| {
-                depth += i32::from(matches!(token.kind, LBrace | LBracket | LParen));
-                depth -= i32::from(matches!(token.kind, RBrace | RBracket | RParen));
+                depth += depth_change(token);
                 depth == 0
             };
             (inside, tokens) =

@@ -144,7 +144,7 @@ impl Outcome<'_> {
 
 impl Command {
     /// Every file that the command may write.
-    pub(super) fn output_paths(&self) -> impl Iterator<Item = &str> {
+    pub fn output_paths(&self) -> impl Iterator<Item = &str> {
         let Self { object, header, listing, messages, preprocessed, depfile, .. } = self;
         let paths = [object, header, listing, messages, preprocessed, depfile].into_iter().flatten();
         paths.chain(self.separate_files.iter().map(|(_, path)| path)).map(String::as_str)

@@ -6,13 +6,6 @@ use prismc_compiler::spirv::{BufferLayout, Environment, Heap, LocationOrder, Opt
 use super::flags::Parser;
 use crate::report::choose;
 
-const CLASSES: [(&str, RegisterClass); 4] = [
-    ("b", RegisterClass::ConstantBuffer),
-    ("t", RegisterClass::ShaderResource),
-    ("s", RegisterClass::Sampler),
-    ("u", RegisterClass::UnorderedAccess),
-];
-
 impl Parser<'_, '_> {
     /// Returns whether the flag is one of these.
     pub(super) fn spirv_flag(&mut self, name: &str) -> Result<bool, String> {
@@ -97,7 +90,7 @@ impl Parser<'_, '_> {
     fn bind_register(&mut self) -> Result<(), String> {
         let name = self.value()?;
         let (class, number) = name.split_at_checked(1).unwrap_or((name, ""));
-        let class = choose("register class", &class.to_ascii_lowercase(), &CLASSES)?;
+        let class = choose("register class", &class.to_ascii_lowercase(), &RegisterClass::LETTERS)?;
         let binding =
             RegisterBinding { class, register: self.parse_number(number)?, space: self.number()?, slot: self.slot()? };
         self.spirv().bindings.registers.push(binding);

@@ -1,10 +1,8 @@
 //! The flags of prismc's own command line.
 
-use std::path::Path;
-
 use prismc_compiler::spirv::DebugInfo;
-use prismc_compiler::{Entry, Language, Style, stitch};
-use prismc_formats::{Format, Options, STAGES, SourceKind, Toolchain};
+use prismc_compiler::{Entry, Style};
+use prismc_formats::{Format, Options, STAGES, SourceKind, Toolchain, language_of};
 use prismc_names::{AssetFiles, Mounts};
 use prismc_reflect::Export;
 
@@ -118,13 +116,8 @@ impl<'a> Arguments<'a> {
         (parsed.exports, parsed.files) = (integration.exports, AssetFiles::on_disk(integration.mounts));
         let output_file = parsed.output.filter(|_| matches!(mode, Mode::File(_)));
         parsed.options.format = backend.or_else(|| Format::for_path(output_file?)).unwrap_or(Format::HOST);
-        let is_effect = |input: &str| {
-            stitch::is_stitched(input) || Path::new(input).extension().is_some_and(|it| it.eq_ignore_ascii_case("fx"))
-        };
-        parsed.options.compiler.language = language.unwrap_or(match mode {
-            Mode::File(input) if is_effect(input) => Language::EFFECT,
-            _ => Language { legacy: true, ..Language::DXC },
-        });
+        let input = if let Mode::File(input) = mode { input } else { "" };
+        parsed.options.compiler.language = language.unwrap_or(language_of(input));
         Ok((mode, parsed))
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use prismc_compiler::effect::{Annotation, Description, Effect, Parameter, State, Value};
-use prismc_compiler::{Compiler, Failure, Source, Stage};
+use prismc_compiler::{Compiler, Failure, Source};
 use prismc_reflect::Subject;
 
 use super::arguments::Arguments;
@@ -50,11 +50,8 @@ fn output_paths(effect: &Effect, input: &str, arguments: &Arguments<'_>) -> Resu
     };
     let extension = base.extension().unwrap_or_default().display();
     let mut paths: Vec<String> = Vec::new();
-    for (technique, pass, shader, _) in effect.passes() {
-        let group = technique.group.as_ref().map_or(String::new(), |group| format!("{group}."));
-        let element = shader.element.map_or(String::new(), |element| element.to_string());
-        let ending = format!("{group}{}.{}.{}{element}.{extension}", technique.name, pass.name, code(shader.stage));
-        let path = base.with_extension(ending).display().to_string();
+    for name in effect.shader_names() {
+        let path = base.with_extension(format!("{name}.{extension}")).display().to_string();
         if paths.iter().any(|earlier| earlier.eq_ignore_ascii_case(&path)) {
             return Err(error(
                 "output-clash",
@@ -65,10 +62,6 @@ fn output_paths(effect: &Effect, input: &str, arguments: &Arguments<'_>) -> Resu
         paths.push(path);
     }
     Ok(paths)
-}
-
-fn code(stage: Stage) -> String {
-    format!("{}s", &stage.name()[..1])
 }
 
 fn describe_effect(effect: &Description) -> String {

@@ -2,6 +2,7 @@
 
 mod direct3d;
 mod effect;
+mod merge;
 
 use prismc_abi::{Declarations, Element, Orientation, Stage};
 use prismc_base::{Diagnostics, FileSource, Interner, Severity, Span};
@@ -13,6 +14,8 @@ use prismc_pp::{Outcome, Preprocessor};
 use prismc_sema::tree::{FunctionId, Role, Storage};
 use prismc_sema::{Checker, Unit};
 
+use self::merge::Fingerprinter;
+pub use self::merge::Merger;
 use crate::effect::CompiledShader;
 use crate::options::orientation;
 use crate::{CheckLevel, Diagnostic, Failure, Function, Language, Options, Output, Source, Target, survey};
@@ -26,6 +29,7 @@ pub(crate) struct Job<'a> {
     pub options: &'a Options,
     pub files: &'a dyn FileSource,
     pub trusts_cache: bool,
+    pub merger: Option<&'a Merger>,
 }
 
 #[derive(Default)]
@@ -34,6 +38,7 @@ pub(crate) struct Worker {
     diagnostics: Diagnostics,
     preprocessor: Preprocessor,
     pack_matrix: Vec<(u32, Orientation)>,
+    fingerprinter: Fingerprinter,
     checker: Checker,
     /// Set while the checker holds the preprocessor's output in a state that another job can start from.
     declared: Option<Declared>,
@@ -86,10 +91,18 @@ impl Worker {
             (_, stage) => stage,
         };
         self.preprocess(job, stage)?;
-        self.declare(job.options, job.options.check);
-        self.check_entries(job.options, stage)?;
-        self.lower(job.options, !job.options.language.legacy || !self.has_later_geometry_stages(), &[])?;
-        self.generate(job.options)
+        match job.merger {
+            Some(merger) => self.translate_once(merger, job.options, stage),
+            None => self.translate(job.options, stage),
+        }
+    }
+
+    /// Takes the preprocessor's output through the other stages.
+    fn translate(&mut self, options: &Options, stage: Option<Stage>) -> Option<CompiledShader> {
+        self.declare(options, options.check);
+        self.check_entries(options, stage)?;
+        self.lower(options, !options.language.legacy || !self.has_later_geometry_stages(), &[])?;
+        self.generate(options)
     }
 
     pub fn check(&mut self, job: &Job<'_>) -> Option<()> {
@@ -105,7 +118,14 @@ impl Worker {
 
     pub fn functions(&mut self, job: &Job<'_>) -> Option<Vec<Function>> {
         self.preprocess(job, job.options.stage)?;
-        Some(survey::functions(&self.preprocessor, &self.interner))
+        let functions = survey::functions(&self.preprocessor, &self.interner);
+        // A bracket that is left open hides what follows it, and must not make a shader pass for a header.
+        if !functions.iter().any(|function| function.is_candidate() || function.name == "main")
+            && !survey::is_balanced(self.preprocessor.tokens())
+        {
+            self.check(job)?;
+        }
+        Some(functions)
     }
 
     fn succeeded(&self) -> Option<()> {

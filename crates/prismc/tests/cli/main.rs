@@ -1,6 +1,8 @@
 //! The `prismc` binary, run as a user would.
 
 mod batch;
+#[cfg(feature = "tools")]
+mod build;
 mod dropin;
 mod dropin_batch;
 mod dxil;
