@@ -133,7 +133,11 @@ def watch_milliseconds(project: Project) -> list[float]:
 
 
 def report(project: Project, sample: int, is_large: bool) -> None:
-    one_core, pack, files = project.clean_build(cores=CORES[:1]), project.clean_build("--format=pack"), project.clean_build()
+    one_core, pack, files = (
+        project.clean_build(cores=CORES[:1]),
+        project.clean_build("--format=pack"),
+        project.clean_build(),
+    )
     steps = project.pixel_steps()
     dxc = dxc_seconds(project, steps, sample)
     print(f"{len(steps)} permutations for {project.backend}, {len({step.digest for step in steps})} distinct")

@@ -41,7 +41,9 @@ impl Config {
             let start = line.as_ptr().addr() - self.text.as_ptr().addr();
             Box::new(error_at("config", message, (&self.path, &self.text), start..start + line.len()))
         };
-        for line in self.text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//")) {
+        for line in
+            self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"))
+        {
             let unopened = || mistake(line, "there is no `#if` for this".to_owned());
             let words: Vec<_> = line.split_whitespace().take_while(|word| !word.starts_with("//")).collect();
             match words[..] {

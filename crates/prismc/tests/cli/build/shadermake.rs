@@ -28,7 +28,7 @@ fn members(blob: &[u8]) -> Vec<(&str, &[u8])> {
 #[test]
 fn outputs_have_shadermakes_names_and_layouts() {
     let project = project(
-        "// A comment.\r\n\
+        "// A comment.\r\
          fx\\a.hlsl -T ps -D VALUE={70001,70002} -DB\n\
          #ifdef ABSENT\n#if 1\nmissing.hlsl -T ps\n#else\nmissing.hlsl -T ps\n#endif\n#else\n\
          \tb.ps.hlsl -T ps -E shade -s _lit -o sub -X \"-fspv-entrypoint-name=renamed\"\n#endif\n\
