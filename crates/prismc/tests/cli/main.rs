@@ -11,6 +11,8 @@ mod engines;
 mod flags;
 mod includes;
 mod inference;
+#[cfg(feature = "tools")]
+mod languages;
 mod options;
 mod outputs;
 mod reflection;

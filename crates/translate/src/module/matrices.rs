@@ -1,4 +1,5 @@
-//! Stores each row-major matrix as its column-major transpose, which has the same bytes. WGSL has no other kind.
+//! Stores each row-major matrix as its column-major transpose, which has the same bytes. WGSL has no other kind,
+//! and GLSL cannot mix the two in a struct.
 
 use prismc_compiler::Failure;
 use rspirv::dr::{Instruction, Operand};
@@ -26,6 +27,16 @@ struct Matrix {
 }
 
 impl Module {
+    /// Whether the structs that are not blocks hold matrices of both kinds.
+    pub fn has_mixed_majorness(&self) -> bool {
+        let index = Index::new(self);
+        let is_block =
+            |ty| [Decoration::Block, Decoration::BufferBlock].iter().any(|&kind| index.has((ty, None), kind));
+        let nested = self.code.annotations.iter().filter(|note| word(note, 0).is_some_and(|ty| !is_block(ty)));
+        let has = |kind: Decoration| nested.clone().any(|note| note.operands.get(2) == Some(&kind.into()));
+        has(Decoration::RowMajor) && has(Decoration::ColMajor)
+    }
+
     pub fn transpose_row_major_matrices(&mut self) -> Result<(), Failure> {
         let index = Index::new(self);
         let is_row_major = |ty, at| index.has((ty, Some(at)), Decoration::RowMajor);
@@ -57,7 +68,7 @@ impl Module {
             chain.is_some_and(|chain| chain.matrix.is_none() || chain.within.len() < 2 && !is_access)
         };
         if is_copied || self.body().any(is_unfit) {
-            let message = "a struct or an array that holds row-major matrices cannot be copied whole in WGSL";
+            let message = "a struct or an array that holds row-major matrices cannot be copied whole in this language";
             let is_copy = |inst: &Instruction| inst.result_type.is_some_and(|ty| members.contains_key(&ty));
             return Err(self.blame(message.to_owned(), |inst| is_unfit(inst) || is_copy(inst)));
         }

@@ -1,12 +1,14 @@
 //! A SPIR-V module on its way to another language: loaded, inspected and rewritten.
 
 mod index;
+mod integers;
 mod matrices;
 mod packing;
 mod pairs;
 mod reflect;
 mod samplers;
 mod verify;
+mod workgroup;
 
 use prismc_compiler::{Failure, Stage};
 use rspirv::binary::Assemble;
@@ -143,18 +145,23 @@ impl Module {
         let pointer = self.declare(Op::TypePointer, None, vec![storage.into(), Operand::IdRef(scalar)]);
         let mut loaded = Vec::new();
         for (lane, steps) in (0_u32..).zip(addresses) {
-            let (address, value) = (self.new_id(), self.new_id());
-            out.push(with_ids(Op::AccessChain, Some(pointer), Some(address), steps));
+            let address = self.emit(Op::AccessChain, pointer, &steps, out);
             if access.class.opcode == Op::Load {
-                out.push(with_ids(Op::Load, Some(scalar), Some(value), [address]));
-                loaded.push(value);
+                loaded.push(self.emit(Op::Load, scalar, &[address], out));
             } else {
-                let operands = vec![access.operands[1].clone(), lane.into()];
+                let (value, operands) = (self.new_id(), vec![access.operands[1].clone(), lane.into()]);
                 out.push(Instruction::new(Op::CompositeExtract, Some(scalar), Some(value), operands));
                 out.push(with_ids(Op::Store, None, None, [address, value]));
             }
         }
         out.extend(access.result_id.map(|id| with_ids(Op::CompositeConstruct, access.result_type, Some(id), loaded)));
+    }
+
+    /// Pushes an instruction, and returns its result.
+    fn emit(&mut self, op: Op, ty: Word, operands: &[Word], out: &mut Vec<Instruction>) -> Word {
+        let id = self.new_id();
+        out.push(with_ids(op, Some(ty), Some(id), operands.iter().copied()));
+        id
     }
 
     fn new_id(&mut self) -> Word {

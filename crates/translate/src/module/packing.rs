@@ -20,6 +20,8 @@ pub(crate) enum Packing {
     Glsl,
     /// std430 everywhere.
     Wgsl,
+    /// Constant buffers, in which a vector is aligned as its scalar. Storage is addressed by the byte.
+    Hlsl,
 }
 
 /// A gap that is larger is no part of a real buffer.
@@ -43,10 +45,13 @@ struct Extent {
 
 struct Planner<'a> {
     index: &'a Index<'a>,
+    packing: Packing,
     copied: FxHashSet<Word>,
     extents: FxHashMap<Word, Option<Extent>>,
     /// The members of each struct that changes, and of the wrapper of each array that gets one.
     changes: FxHashMap<Word, Vec<Field>>,
+    /// A member that begins within the one before, as the output language sizes that.
+    overlap: Option<Target>,
 }
 
 /// What an access chain becomes.
@@ -77,7 +82,7 @@ impl Module {
     pub fn pack_explicitly(&mut self, packing: Packing) -> Result<(), Failure> {
         let index = Index::new(self);
         let (copied, extents, changes) = (index.value_types(), FxHashMap::default(), FxHashMap::default());
-        let mut planner = Planner { index: &index, copied, extents, changes };
+        let mut planner = Planner { index: &index, packing, copied, extents, changes, overlap: None };
         for variable in index.variables() {
             let block = index.innermost(variable.ty).0;
             let is_uniform = match variable.storage {
@@ -87,7 +92,16 @@ impl Module {
                 }
                 _ => continue,
             };
-            planner.extent(block, (0, None), if is_uniform && packing == Packing::Glsl { 16 } else { 1 });
+            if is_uniform || packing != Packing::Hlsl {
+                planner.extent(block, (0, None), if is_uniform && packing != Packing::Wgsl { 16 } else { 1 });
+            }
+        }
+        if let Some(member) = planner.overlap {
+            let name = index.name(member).unwrap_or("a member");
+            return Err(self.blame(
+                format!("`{name}` lies in what this language takes for the padding of the member before it"),
+                |_| false,
+            ));
         }
         if planner.changes.is_empty() {
             return Ok(());
@@ -216,7 +230,8 @@ impl Planner<'_> {
             let bytes = u64::from(numeric.scalar.bits() / 8);
             let Shape::Matrix(rows, columns) = numeric.shape else {
                 let lanes = u64::from(numeric.shape.components());
-                return Some(Extent { size: bytes * lanes, alignment: bytes * lanes.next_power_of_two() });
+                let alignment = if self.packing == Packing::Hlsl { bytes } else { bytes * lanes.next_power_of_two() };
+                return Some(Extent { size: bytes * lanes, alignment });
             };
             let (lanes, vectors) =
                 if index.has(member, Decoration::RowMajor) { (columns, rows) } else { (rows, columns) };
@@ -255,7 +270,9 @@ impl Planner<'_> {
             if split.is_some() {
                 alignment = size / u64::from(lanes);
             }
-            if end.next_multiple_of(alignment) < offset {
+            if offset < end {
+                self.overlap = Some((ty, Some(at)));
+            } else if end.next_multiple_of(alignment) < offset {
                 pad(&mut fields, end, offset)?;
             }
             fields.extend((0..lanes).map(|lane| Field {

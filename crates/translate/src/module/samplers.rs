@@ -62,9 +62,8 @@ impl Module {
             } else if inst.class.opcode == Op::Load
                 && let Some((&texture, &image)) = word(&inst, 0).and_then(|id| loaded_images.get_key_value(&id))
             {
-                let halves = [module.new_id(), module.new_id()];
-                out.push(with_ids(Op::Load, Some(image), Some(halves[0]), [texture]));
-                out.push(with_ids(Op::Load, Some(sampler), Some(halves[1]), [samplers[&texture]]));
+                let halves = [(image, texture), (sampler, samplers[&texture])]
+                    .map(|(ty, at)| module.emit(Op::Load, ty, &[at], out));
                 inst = with_ids(Op::SampledImage, inst.result_type, inst.result_id, halves);
             }
             out.push(inst);

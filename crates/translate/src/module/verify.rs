@@ -10,6 +10,7 @@ use crate::report::error;
 
 /// The specification's universal limit.
 const MAX_ID_BOUND: Word = 4_194_303;
+const HEADER_WORDS: usize = 5;
 const NEWEST_VERSION: (u8, u8) = (1, 6);
 
 impl Module {
@@ -23,6 +24,11 @@ impl Module {
             _ => return Err(invalid("it does not begin with the magic number")),
         };
         let words: Vec<_> = words.iter().copied().map(read).collect();
+        // rspirv reads past the end of a text that is cut short.
+        let next = |&at: &usize| Some(at + (*words.get(at)? as usize >> 16).max(1));
+        if std::iter::successors(Some(HEADER_WORDS), next).last() != Some(words.len()) {
+            return Err(invalid("it is cut short"));
+        }
         let module = Self { code: rspirv::dr::load_words(words).map_err(|cause| invalid(&cause.to_string()))? };
         module.verify().map_err(|reason| invalid(&reason))?;
         Ok(module)

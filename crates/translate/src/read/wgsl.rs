@@ -10,6 +10,8 @@ use prismc_compiler::effect::CompiledShader;
 use prismc_compiler::{Failure, Function, Label, Output, Severity, Stage};
 use prismc_formats::Format;
 use prismc_names::{ExpandOptions, Expanded, SourceLanguage};
+use rspirv::dr::Instruction;
+use rspirv::spirv::Capability;
 
 use super::{Input, choose, declared};
 use crate::job::Job;
@@ -39,7 +41,7 @@ pub(crate) fn functions(job: &Job<'_>) -> Result<Output<Vec<Function>>, Failure>
 
 pub(super) fn read(job: &Job<'_>) -> Result<Output<Input>, Failure> {
     expand(job)?.and_then(|expanded| {
-        let words = check(job, &expanded)?.to_spirv(job, &expanded)?;
+        let words = check(job, &expanded)?.to_spirv(job, &expanded)?.words();
         Ok(Input { expanded: Some(expanded), ..Input::of_words(&words) })
     })
 }
@@ -49,7 +51,7 @@ pub(crate) fn as_written(job: &Job<'_>) -> Result<Output<CompiledShader>, Failur
     expand(job)?.and_then(|expanded| {
         let checked = check(job, &expanded)?;
         let reflect = || -> Result<_, Failure> {
-            let module = Module::load(&Input::of_words(&checked.to_spirv(job, &expanded)?).bytes)?;
+            let module = checked.to_spirv(job, &expanded)?;
             let index = Index::new(&module);
             Ok(describe(index.interface(), index.descriptors()))
         };
@@ -97,7 +99,7 @@ impl Checked {
         Some(self.module.overrides.get_span(handle))
     }
 
-    fn to_spirv(&self, job: &Job<'_>, expanded: &Expanded) -> Result<Vec<u32>, Failure> {
+    fn to_spirv(&self, job: &Job<'_>, expanded: &Expanded) -> Result<Module, Failure> {
         let (entry, settings) = (&self.module.entry_points[self.entry], &job.settings.spirv);
         let fail = |message, span| failure(expanded, message, [(span, "")].into_iter());
         // As with macros, one list serves files that each use a part of it.
@@ -118,7 +120,8 @@ impl Checked {
         flags.set(spv::WriterFlags::ADJUST_COORDINATE_SPACE, settings.invert_y);
         let (source_code, file_name, language) = (&*expanded.text, job.source.path, spv::SourceLanguage::WGSL);
         let options = spv::Options {
-            lang_version: (1, settings.environment.spirv_minor() as u8),
+            // From 1.5, local variables may not have the layouts that naga gives every type.
+            lang_version: (1, settings.environment.spirv_minor().min(4) as u8),
             flags,
             // Buffers and textures are left to the robust access of the device, as in the other languages.
             bounds_check_policies: BoundsCheckPolicies { index: BoundsCheckPolicy::Restrict, ..Default::default() },
@@ -127,24 +130,28 @@ impl Checked {
             ..spv::Options::default()
         };
         let pipeline = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let mut words = spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| {
+        let words = spv::write_vec(&module, &info, &options, Some(&pipeline)).map_err(|error| {
             let start = entry.function.body.span_iter().next().map_or(Span::UNDEFINED, |(_, span)| *span);
             fail(with_causes(&error), start)
         })?;
-        raise_version_for_subgroups(&mut words);
-        Ok(words)
+        let mut module = Module::load(&Input::of_words(&words).bytes)?;
+        module.strip_workgroup_layouts();
+        raise_version_for_subgroups(&mut module);
+        Ok(module)
     }
 }
 
 /// naga writes the version that it is given, and subgroup operations came with SPIR-V 1.3.
-fn raise_version_for_subgroups(words: &mut [u32]) {
-    use rspirv::spirv::{Capability, Op};
-    const HEADER_WORDS: usize = 5;
-    let instructions = words[HEADER_WORDS..].chunks_exact(2);
-    let mut capabilities = instructions.take_while(|inst| inst[0] == 2 << 16 | Op::Capability as u32);
-    let subgroups = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
-    if capabilities.any(|inst| subgroups.contains(&inst[1])) {
-        words[1] = words[1].max(0x0001_0300);
+fn raise_version_for_subgroups(module: &mut Module) {
+    let is_for_subgroups = |inst: &Instruction| {
+        let subgroups = Capability::GroupNonUniform..=Capability::GroupNonUniformQuad;
+        subgroups.contains(&inst.operands[0].unwrap_capability())
+    };
+    if let Some(header) = &mut module.code.header
+        && header.version() < (1, 3)
+        && module.code.capabilities.iter().any(is_for_subgroups)
+    {
+        header.set_version(1, 3);
     }
 }
 

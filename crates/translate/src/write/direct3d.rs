@@ -1,7 +1,7 @@
 //! HLSL through SPIRV-Cross, and DXIL and DXBC from that text.
 
 use prismc_abi::{Numeric, ObjectKind, RegisterClass, Scalar, ShaderModel, Shape, Stage, SystemValue};
-use prismc_compiler::{Compiler, Entry, Failure, Language, MemoryFiles, Options, Severity, Shader, Source};
+use prismc_compiler::{Compiler, Entry, Failure, Language, MemoryFiles, Options, Place, Severity, Source, Target};
 use prismc_formats::{Format, SourceKind};
 use rspirv::spirv::{Capability, Decoration};
 use spirv_cross2::compile::hlsl::{CompilerOptions, HlslShaderModel};
@@ -12,7 +12,7 @@ use super::cross::{Translation, refusal};
 use super::slots::{Numbering, Table};
 use super::varyings;
 use crate::job::Job;
-use crate::module::Descriptor;
+use crate::module::{Descriptor, Packing};
 use crate::report::place;
 
 /// The name under which the text is compiled.
@@ -20,16 +20,26 @@ const GENERATED: &str = "<generated>";
 /// Where the size of a dispatch goes if that is free: next to the push constants.
 const WORKGROUP_COUNT_SLOT: u32 = 12;
 
-pub(super) fn compile(job: &Job<'_>, compiler: &mut Compiler, program: &mut Program) -> Result<Shader, Failure> {
-    let text = write(job, program)?;
+/// The bytes and the listing. Text is compiled too, since SPIRV-Cross writes some that is not HLSL.
+pub(super) fn write(
+    job: &Job<'_>,
+    compiler: &mut Compiler,
+    program: &mut Program,
+) -> Result<(Vec<u8>, Option<String>), Failure> {
+    let text = translate(job, program)?;
     let (format, entry, given) = (job.options.format, &program.reflection.entry_points[0], &job.options.compiler);
     let options = Options {
-        target: format.target().expect("the format is binary"),
+        target: if model(job).is_some_and(|model| model.0 < 6) { Target::Dxbc } else { Target::Dxil },
         entry: Entry::Named(entry.name.clone()),
         stage: Some(entry.stage),
         model: model(job),
         // SPIRV-Cross selects between vectors with `?:`.
-        language: Language { version: 2018, native_16_bit_types: has_16_bit_types(job, program), ..Language::DXC },
+        language: Language {
+            version: 2018,
+            ignore_line_directives: true,
+            native_16_bit_types: has_16_bit_types(job, program),
+            ..Language::DXC
+        },
         skip_optimisation: given.skip_optimisation,
         strict_ieee: given.strict_ieee,
         direct3d: given.direct3d.clone(),
@@ -37,24 +47,39 @@ pub(super) fn compile(job: &Job<'_>, compiler: &mut Compiler, program: &mut Prog
     };
     // Their defaults are compiled in.
     program.reflection.specialisation_constants.clear();
-    compiler.compile(Source::text(GENERATED, &text), &options, &MemoryFiles::new()).map_err(|failure| {
-        let cause =
-            failure.diagnostics.into_iter().find(|it| it.severity == Severity::Error).expect("a failure has an error");
-        let mut failure =
-            program.module.blame(format!("cannot translate to {}: {}", format.name(), cause.message), |_| false);
-        if let Some(at) = cause.place.filter(|at| at.file != GENERATED) {
-            failure.diagnostics[0].place = Some(place(&at.file, at.line, 1));
-        }
-        failure
-    })
+    let shader =
+        compiler.compile(Source::text(GENERATED, &text), &options, &MemoryFiles::new()).map_err(|failure| {
+            let cause = failure
+                .diagnostics
+                .into_iter()
+                .find(|it| it.severity == Severity::Error)
+                .expect("a failure has an error");
+            let mut failure =
+                program.module.blame(format!("cannot translate to {}: {}", format.name(), cause.message), |_| false);
+            if let Some(origin) = cause.place.and_then(|at| origin(&text, at.line)) {
+                failure.diagnostics[0].place = Some(origin);
+            }
+            failure
+        })?;
+    Ok(if format == Format::Hlsl { (text.into_bytes(), None) } else { (shader.bytes, shader.listing) })
 }
 
-pub(super) fn write(job: &Job<'_>, program: &mut Program) -> Result<String, Failure> {
+/// One line of the source may become several, so the last `#line` holds for all that follow it.
+fn origin(text: &str, line: u32) -> Option<Place> {
+    let directives = text.lines().take(line as usize).filter_map(|line| line.trim_start().strip_prefix("#line "));
+    let (line, file) = directives.last()?.split_once(' ')?;
+    Some(place(file.trim_matches('"'), line.parse().ok()?, 1))
+}
+
+fn translate(job: &Job<'_>, program: &mut Program) -> Result<String, Failure> {
     let (format, model) = (job.options.format, model(job));
     let has_spaces = model.is_none_or(|model| model >= ShaderModel(5, 1));
     let tables = |descriptor: &Descriptor| tables(descriptor, has_spaces);
     let set_stride = (!has_spaces).then_some(0);
     let numbering = Numbering { format: "Direct3D", set_stride, tables: &tables, spreads_arrays: true };
+    if job.kind != SourceKind::Hlsl {
+        program.module.pack_explicitly(Packing::Hlsl)?;
+    }
     program.number(&numbering)?;
     program.bind(|descriptor| descriptor.resource.set);
 
@@ -103,8 +128,25 @@ pub(super) fn write(job: &Job<'_>, program: &mut Program) -> Result<String, Fail
     for descriptor in program.descriptors.iter_mut().filter(|it| it.resource.kind.is_structured()) {
         descriptor.resource.kind = ObjectKind::ByteAddressBuffer;
     }
+    let text = repair_matrix_stores(artifact.as_ref());
     let keeps_signature = job.kind == SourceKind::Hlsl || entry.stage == Stage::Compute;
-    Ok(if keeps_signature { artifact.to_string() } else { varyings::one_register_each(artifact.as_ref(), entry.stage) })
+    Ok(if keeps_signature { text } else { varyings::one_register_each(&text, entry.stage) })
+}
+
+/// SPIRV-Cross stores an element of a row-major matrix as `Store<float>(at, asuint(x))`, which converts the bits.
+fn repair_matrix_stores(text: &str) -> String {
+    let stores_float = |line: &str| [".Store<float", ".Store<half", ".Store<double"].iter().any(|it| line.contains(it));
+    let repair = |line: &str| {
+        let Some((_, call)) = line.split_once(">(").filter(|_| stores_float(line)) else { return line.to_owned() };
+        let mut depth = 0;
+        let comma = call.find(|letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            letter == ',' && depth == 0
+        });
+        let (start, value) = line.split_at(line.len() - call.len() + comma.unwrap_or(0));
+        value.strip_prefix(", asuint(").map_or_else(|| line.to_owned(), |rest| format!("{start}, ({rest}"))
+    };
+    text.split_inclusive('\n').map(repair).collect()
 }
 
 /// `None` is the lowest that DXIL needs.

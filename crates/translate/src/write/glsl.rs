@@ -24,6 +24,9 @@ pub(super) fn write(job: &Job<'_>, program: &mut Program) -> Result<String, Fail
     let (version, stage) = (job.options.glsl_version.unwrap_or(GlslVersion::CORE_450), program.module.entry().stage);
     let set_stride = Some(if stage == Stage::Compute { 0 } else { SET_STRIDE });
     let numbering = Numbering { format: "GLSL", set_stride, tables: &tables, spreads_arrays: true };
+    if program.module.has_mixed_majorness() {
+        program.module.transpose_row_major_matrices()?;
+    }
     program.module.pack_explicitly(Packing::Glsl)?;
     program.number(&numbering)?;
     program.bind(|_| 0);

@@ -41,15 +41,15 @@ pub(crate) fn write(job: &Job<'_>, compiler: &mut Compiler, input: &Input) -> Re
     }
     let mut program = Program::new(input)?;
     engine.map(|engine| program.follow(job, engine)).transpose()?;
+    if format == Format::Wgsl {
+        program.module.spell_out_integers();
+    }
     limits::check(job, &program.module)?;
     let text = |text: String| (text.into_bytes(), None);
     let (bytes, listing) = match format {
         Format::Spirv if engine.is_some() => (Input::of_words(&program.module.words()).bytes, None),
         Format::Spirv => (input.bytes.clone(), None),
-        Format::Dxil | Format::Dxbc => {
-            direct3d::compile(job, compiler, &mut program).map(|it| (it.bytes, it.listing))?
-        }
-        Format::Hlsl => text(direct3d::write(job, &mut program)?),
+        Format::Dxil | Format::Dxbc | Format::Hlsl => direct3d::write(job, compiler, &mut program)?,
         Format::Glsl => text(glsl::write(job, &mut program)?),
         Format::Msl => text(metal::write(job, &mut program)?),
         Format::Wgsl => text(wgsl::write(&mut program)?),

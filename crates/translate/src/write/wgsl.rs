@@ -1,7 +1,7 @@
 //! WGSL, through naga.
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{Handle, Type, TypeInner};
+use naga::{Block, Handle, Statement, Type, TypeInner};
 use prismc_abi::Stage;
 use prismc_compiler::Failure;
 
@@ -30,12 +30,13 @@ pub(super) fn write(program: &mut Program) -> Result<String, Failure> {
     let options =
         naga::front::spv::Options { adjust_coordinate_space: false, strict_capabilities: false, ..Default::default() };
     let parsed = naga::front::spv::Frontend::new(module.words().into_iter(), &options).parse();
-    let parsed = parsed.map_err(|cause| match cause {
+    let mut parsed = parsed.map_err(|cause| match cause {
         naga::front::spv::Error::UnsupportedInstruction(_, op) => {
             module.blame(format!("WGSL has no equivalent of SPIR-V's Op{op:?}"), |inst| inst.class.opcode == op)
         }
         other => refuse(with_causes(&other), None),
     })?;
+    parsed.functions.iter_mut().for_each(|(_, function)| end_cases(&mut function.body));
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
     let info = validator.validate(&parsed).map_err(|cause| {
         let byte = cause.spans().last().and_then(|(span, _)| span.to_range()).map(|bytes| bytes.start);
@@ -90,6 +91,34 @@ fn simplify_names(module: &mut Module) {
             *name = name.replace('.', "_");
         }
     }
+}
+
+/// naga takes a case to fall through, which WGSL cannot, even if every branch at its end leaves.
+fn end_cases(block: &mut Block) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Block(inner) => end_cases(inner),
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
+                [first, second].into_iter().for_each(end_cases);
+            }
+            Statement::Switch { cases, .. } => {
+                for case in cases {
+                    end_cases(&mut case.body);
+                    case.fall_through &= !leaves(&case.body);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn leaves(block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Block(inner) => leaves(inner),
+        Statement::If { accept, reject, .. } => leaves(accept) && leaves(reject),
+        other => other.is_terminator(),
+    })
 }
 
 fn has_same_layout((left, a): (&naga::Module, Handle<Type>), (right, b): (&naga::Module, Handle<Type>)) -> bool {

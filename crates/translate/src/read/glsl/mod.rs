@@ -21,11 +21,12 @@ use crate::write::describe;
 
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable";
 /// The beginnings of the names of extensions that need a newer SPIR-V than 1.0.
-const LEAST_ENVIRONMENTS: [(&str, Environment); 5] = [
+const LEAST_ENVIRONMENTS: [(&str, Environment); 6] = [
     ("GL_KHR_shader_subgroup", Environment::Vulkan1_1),
     ("GL_EXT_shader_subgroup", Environment::Vulkan1_1),
     ("GL_EXT_ray_", Environment::Vulkan1_1Spirv1_4),
     ("GL_EXT_mesh_shader", Environment::Vulkan1_1Spirv1_4),
+    ("GL_EXT_descriptor_heap", Environment::Vulkan1_2),
     ("GL_KHR_cooperative_matrix", Environment::Vulkan1_3),
 ];
 
