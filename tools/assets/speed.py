@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import images
@@ -32,16 +33,56 @@ def report(name: str, ours: tuple[float, float], theirs: tuple[float, float], mo
     print(f"{name:<28} {ours[0]:6.3f} s against {theirs[0]:6.3f} s: {ratios}{more}", flush=True)
 
 
-def write_terrain(path: Path, with_normals: bool) -> None:
+def terrain() -> tuple[dict[str, images.Array], images.Array]:
+    """The attributes of a grid's vertices, and its indices."""
     z, x = np.mgrid[: GRID + 1, : GRID + 1] / GRID
     y = np.sin(x * 23) * np.cos(z * 17) / 20
     normals = np.dstack([-np.gradient(y, axis=1) * GRID, np.ones_like(y), -np.gradient(y, axis=0) * GRID])
     corner = np.arange((GRID + 1) ** 2).reshape(GRID + 1, -1)[:-1, :-1]
     indices = corner.reshape(-1, 1) + np.array([0, GRID + 1, 1, 1, GRID + 1, GRID + 2])
     arrays = {"POSITION": np.dstack([x, y, z]), "TEXCOORD_0": np.dstack([x, z])}
-    if with_normals:
-        arrays["NORMAL"] = normals / np.linalg.norm(normals, axis=2, keepdims=True)
-    data, views, accessors = b"", [], []
+    return {**arrays, "NORMAL": normals / np.linalg.norm(normals, axis=2, keepdims=True)}, indices.reshape(-1, 3)
+
+
+def write_fbx(path: Path, arrays: dict[str, images.Array], triangles: images.Array) -> None:
+    out = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400))
+
+    def value(item: int | str | images.Array) -> bytes:
+        if isinstance(item, int):
+            # The ids of objects, 1 and 2, and the root's, -1 here, have 64 bits.
+            return struct.pack("<cq", b"L", max(item, 0)) if item in (-1, 1, 2) else struct.pack("<ci", b"I", item)
+        if isinstance(item, str):
+            return struct.pack("<cI", b"S", len(item)) + item.encode()
+        kind = "d" if item.dtype.kind == "f" else "i"
+        data = zlib.compress(item.astype(f"<{kind}").tobytes(), 1)
+        return struct.pack("<c3I", kind.encode(), item.size, 1, len(data)) + data
+
+    def record(name: str, values: list[images.Array], *children: images.Array) -> None:
+        start, data = len(out), b"".join(map(value, values))
+        out.extend(struct.pack("<3IB", 0, len(values), len(data), len(name)) + name.encode() + data)
+        for child in children:
+            record(*child)
+        out.extend(bytes(13 if children else 0))
+        struct.pack_into("<I", out, start, len(out))
+
+    direct = [("MappingInformationType", ["ByVertice"]), ("ReferenceInformationType", ["Direct"])]
+    layers = {"LayerElementNormal": ("Normals", [arrays["NORMAL"]]), "LayerElementUV": ("UV", [arrays["TEXCOORD_0"]])}
+    geometry = [
+        ("Vertices", [arrays["POSITION"]]),
+        ("PolygonVertexIndex", [triangles ^ np.array([0, 0, -1])]),
+        *((name, [0], *direct, data) for name, data in layers.items()),
+        ("Layer", [0], *(("LayerElement", [], ("Type", [name]), ("TypedIndex", [0])) for name in layers)),
+    ]
+    record("FBXHeaderExtension", [], ("FBXVersion", [7400]))
+    model = ("Model", [2, "Terrain\0\1Model", "Mesh"], ("Version", [232]))
+    record("Objects", [], ("Geometry", [1, "\0\1Geometry", "Mesh"], *geometry), model)
+    record("Connections", [], ("C", ["OO", 2, -1]), ("C", ["OO", 1, 2]))
+    path.write_bytes(out + bytes(176))
+
+
+def write_glb(path: Path, arrays: dict[str, images.Array], indices: images.Array) -> None:
+    data, accessors = b"", []
+    views: list[dict[str, int]] = []
     for array in [*(array.astype("<f4") for array in arrays.values()), indices.astype("<u4").reshape(-1, 1)]:
         lanes, component = array.shape[-1], 5126 if array.dtype.kind == "f" else 5125
         kind = "SCALAR" if lanes == 1 else f"VEC{lanes}"
@@ -59,10 +100,13 @@ def write_terrain(path: Path, with_normals: bool) -> None:
 
 
 def generate(folder: Path) -> None:
-    write_terrain(folder / "terrain.glb", with_normals=True)
-    write_terrain(folder / "terrain-no-normals.glb", with_normals=False)
-    for extension in ("obj", "fbx"):
-        export = ["assimp", "export", "terrain.glb", f"terrain.{extension}", "-jiv"]
+    arrays, triangles = terrain()
+    write_fbx(folder / "terrain.fbx", arrays, triangles)
+    write_glb(folder / "terrain.glb", arrays, triangles)
+    del arrays["NORMAL"]
+    write_glb(folder / "terrain-no-normals.glb", arrays, triangles)
+    for name, form in (("terrain.obj", "-fobj"), ("terrain-text.fbx", "-ffbxa")):
+        export = ["assimp", "export", "terrain.glb", name, form, "-jiv"]
         subprocess.run(export, cwd=folder, check=True, capture_output=True)
     # Noise with a photograph's spectrum: mostly brightness, with some colour, and soft-edged alpha.
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(SIDE), np.fft.fftfreq(SIDE))) + 2 / SIDE

@@ -1,6 +1,7 @@
 //! The commands that need large libraries. They live in an executable of their own, since loading those libraries
 //! takes longer than compiling a shader.
 
+mod assets;
 mod project;
 mod shadermake;
 
@@ -24,6 +25,8 @@ pub fn run(command_line: impl Iterator<Item = OsString>) -> ExitCode {
         "watch" => command(&arguments, project::Watch::run),
         "init" => command(&arguments, project::Init::run),
         "shadermake" => command(&arguments, shadermake::ShaderMake::run),
+        "cook" => command(&arguments, assets::Cook::run),
+        "inspect" => command(&arguments, assets::Inspect::run),
         _ => native::run(&arguments, Some(TOOLCHAIN)),
     }
 }

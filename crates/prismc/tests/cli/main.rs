@@ -3,6 +3,8 @@
 mod batch;
 #[cfg(feature = "tools")]
 mod build;
+#[cfg(feature = "tools")]
+mod cook;
 mod dropin;
 mod dropin_batch;
 mod dxil;

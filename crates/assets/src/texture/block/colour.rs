@@ -66,8 +66,15 @@ impl Colours {
             let ends = array::from_fn(|c| tables[c % 2][usize::from((self.mean[c] + 0.5) as u8)]);
             self.block.refine(self.block.fit(ends, steps))
         };
-        let positions = self.along.map(|along| round(along * f32::from(steps)));
-        match self.block.solve(&positions, steps).map(|ends| self.block.refine(self.block.fit(ends, steps))) {
+        // Refining finds only a nearby optimum, so it also starts with the ends drawn inside the extreme texels.
+        let start = |inset: f32| {
+            let last = Vec4::splat(steps.into());
+            let positions =
+                self.along.map(|along| round((along * (last + 2.0 * inset) - inset).clamp(Vec4::ZERO, last)));
+            self.block.solve(&positions, steps).map(|ends| self.block.refine(self.block.fit(ends, steps)))
+        };
+        let insets: &[f32] = if steps == FOUR_COLOURS { &[0.0, 0.5] } else { &[0.0] };
+        match insets.iter().copied().filter_map(start).reduce(Fit::or_better) {
             Some(fit) if fit.error * 4.0 < self.spread => fit,
             Some(fit) => fit.or_better(flat()),
             None => flat(),

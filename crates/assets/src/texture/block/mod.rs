@@ -93,7 +93,15 @@ pub(super) fn channel(values: [u8; 16]) -> [u8; 8] {
     let fit = |values: [u8; 16], steps| {
         let (low, high) = values.iter().fold((u8::MAX, 0), |(low, high), &value| (low.min(value), high.max(value)));
         let block = Block::new([values], [8]);
-        block.refine(block.fit([[low, high]], steps))
+        // Least squares does not see how points are rounded, which counts when they are only a few values apart.
+        let near = |fit: Fit<1>| {
+            let [[start, end]] = fit.ends;
+            let moves = [[-1, 0], [1, 0], [0, -1], [0, 1], [-1, 1], [1, -1], [1, 1], [-1, -1]];
+            let moved = moves.map(|[a, b]| [[start.saturating_add_signed(a), end.saturating_add_signed(b)]]);
+            moved.into_iter().map(|ends| block.fit(ends, steps)).fold(fit, Fit::or_better)
+        };
+        let first = block.refine(block.fit([[low, high]], steps));
+        if first.error == 0.0 { first } else { near(near(first)) }
     };
     let is_extreme = |value: u8| value == 0 || value == u8::MAX;
     let pack = |ends: [u8; 2], code: &dyn Fn(usize) -> u8| {
