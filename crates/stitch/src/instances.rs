@@ -28,6 +28,7 @@ pub struct Instance<'a> {
     pub fragment: &'a Fragment<'a>,
     /// Where the effect makes it.
     pub span: Span,
+    pub is_built_in: bool,
 }
 
 pub fn declare<'a>(effect: &'a Effect<'a>) -> Declared<'a> {
@@ -54,8 +55,8 @@ impl<'a> Declared<'a> {
     /// `fragments` has one for each file.
     pub fn instances(&self, fragments: &'a [Fragment<'a>]) -> Vec<Instance<'a>> {
         let instance = |(number, &(line, file)): (usize, &(&FragmentLine, usize))| {
-            let fragment = &fragments[file];
-            Instance { name: format!("{}{number}", fragment.name.text), fragment, span: line.span }
+            let (fragment, is_built_in) = (&fragments[file], crate::is_in_library(&self.files[file].path));
+            Instance { name: format!("{}{number}", fragment.name.text), fragment, span: line.span, is_built_in }
         };
         self.lines.iter().enumerate().map(instance).collect()
     }

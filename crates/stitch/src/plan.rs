@@ -263,7 +263,10 @@ impl<'a> Planner<'a, '_> {
 
 fn warn_of_unknown_flags(instances: &[Instance], diagnostics: &mut Diagnostics) {
     let defined = || instances.iter().flat_map(|instance| &instance.fragment.defines).copied();
-    for condition in instances.iter().flat_map(|instance| &instance.fragment.conditions) {
+    // The library's flags are not misspelt; they belong to fragments that this effect does without.
+    for condition in
+        instances.iter().filter(|instance| !instance.is_built_in).flat_map(|instance| &instance.fragment.conditions)
+    {
         condition.for_each_flag(&mut |flag| {
             if !defined().any(|name| flag.is(name)) {
                 let warning = diagnostics.warning(

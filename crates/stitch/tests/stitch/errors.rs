@@ -110,6 +110,12 @@ fn outputs_and_exports() {
 }
 
 #[test]
+fn the_library_needs_no_flag_defined() {
+    let outcome = run("library:Mesh\nlibrary:Transform\nlibrary:Material", &[], &Options::default());
+    assert!(outcome.stitched.is_some() && outcome.messages.is_empty(), "{:?}", outcome.messages);
+}
+
+#[test]
 fn warnings() {
     list(&["[define] Lit", &block("ps : Lot", "")])
         .says("fx/B.fragment:2:7: warning[unknown-flag]", "did you mean `Lit`?");
