@@ -17,11 +17,13 @@ pub(super) struct Scene {
     pub meshes: Vec<Vec<Surface>>,
     pub materials: Vec<Material>,
     pub skins: Vec<Vec<Joint>>,
-    /// Each channel is given with its node.
-    pub clips: Vec<(Clip, Vec<(usize, Channel)>)>,
+    pub clips: Vec<SceneClip>,
     /// Whether V runs from the top of the image.
     pub has_top_origin: bool,
 }
+
+/// A clip, and its channels, each with its node.
+pub(super) type SceneClip = (Clip, Vec<(usize, Channel)>);
 
 #[derive(Default)]
 pub(super) struct SceneNode {

@@ -235,7 +235,7 @@ impl Pixels {
     pub fn from_radiance(width: u32, height: u32, radiance: impl Fn(u32, u32) -> Vec3 + Sync) -> Result<Self> {
         let size = [width, height, 1];
         Kind::Texture2D.check_size(size)?;
-        let texels = (0..width * height).into_par_iter().map(|at| radiance(at % width, at / width).extend(1.0).into());
+        let texels = (0..width * height).into_par_iter().map(|at| radiance(at % width, at / width).extend(1.0));
         Self::from_texels(size, Texels::Radiance(texels.collect()), &TextureSettings::default())
     }
 

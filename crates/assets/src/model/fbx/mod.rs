@@ -7,7 +7,7 @@ mod terminate;
 use glam::Mat4;
 use ufbx::{FileFormat, IndexErrorHandling, LoadOpts, WarningType};
 
-use super::scene::{Import, Instance, Joint, Scene, SceneNode};
+use super::scene::{Import, Instance, Joint, Scene, SceneClip, SceneNode};
 use super::{Channel, Clip, Key};
 use crate::{Error, Result};
 
@@ -155,7 +155,7 @@ fn instances(source: &ufbx::Scene, scene: &mut Scene, import: &mut Import) -> Re
 }
 
 /// Exporters write a take that animates nothing into static files too; that is no clip.
-fn clip(source: &ufbx::Scene, stack: &ufbx::AnimStack) -> Result<Option<(Clip, Vec<(usize, Channel)>)>> {
+fn clip(source: &ufbx::Scene, stack: &ufbx::AnimStack) -> Result<Option<SceneClip>> {
     let mut values = stack.layers.iter().flat_map(|layer| &layer.anim_values);
     if !values.any(|value| value.curves.iter().any(Option::is_some)) {
         return Ok(None);

@@ -8,7 +8,7 @@ use gltf_json::animation::{Interpolation, Property, Sampler};
 
 use super::{File, rest, valid};
 use crate::Result;
-use crate::model::scene::Import;
+use crate::model::scene::{Import, SceneClip};
 use crate::model::{Channel, Clip, Key};
 
 /// The file gives seconds.
@@ -22,7 +22,7 @@ impl File<'_> {
         animation: &gltf_json::Animation,
         placed: &[Option<usize>],
         import: &mut Import,
-    ) -> Result<(Clip, Vec<(usize, Channel)>)> {
+    ) -> Result<SceneClip> {
         let name = animation.name.clone().unwrap_or_default();
         let mut clip = Clip { name, ticks_per_second: TICKS_PER_SECOND, ..Clip::default() };
         let mut channels = BTreeMap::new();

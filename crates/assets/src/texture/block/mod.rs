@@ -101,7 +101,8 @@ pub(super) fn channel(values: [u8; 16]) -> [u8; 8] {
             moved.into_iter().map(|ends| block.fit(ends, steps)).fold(fit, Fit::or_better)
         };
         let first = block.refine(block.fit([[low, high]], steps));
-        if first.error == 0.0 { first } else { near(near(first)) }
+        let second = if first.error == 0.0 { first } else { near(first) };
+        if second.error < first.error { near(second) } else { first }
     };
     let is_extreme = |value: u8| value == 0 || value == u8::MAX;
     let pack = |ends: [u8; 2], code: &dyn Fn(usize) -> u8| {
