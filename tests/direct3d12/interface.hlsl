@@ -2,8 +2,11 @@
 struct Base { float gain; };
 namespace scene { struct Light : Base { struct Cone { float2 angles; } cone; float1x3 row; }; }
 struct Layer { Texture2D map; };
+template <typename T> struct Range { T least, most; };
+enum Mode { Flat, Smooth };
+enum Side { Back = -1, Front };
 
-cbuffer Frame { scene::Light lights[2]; struct { int tick; } clock; };
+cbuffer Frame { scene::Light lights[2]; struct { int tick; } clock; Range<Range<uint2> > range; Mode mode; Side side; };
 tbuffer Bones { float4 bones[8]; };
 Layer layers[2];
 

@@ -93,6 +93,8 @@ pub struct BitField {
 pub struct Types {
     pub structs: IdVec<StructId, Struct>,
     pub spirv: InlineSpirv,
+    /// The plain enums without a base or a negative value, which DXC reflects as unsigned.
+    pub natural_enums: Vec<TypeId>,
     interned: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
 }
@@ -240,6 +242,7 @@ impl Types {
     pub fn clear(&mut self) {
         self.structs.clear();
         self.spirv.clear();
+        self.natural_enums.clear();
         self.interned.clear();
         self.ids.clear();
     }

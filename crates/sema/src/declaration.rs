@@ -261,7 +261,8 @@ impl Parser<'_> {
             return self.elaborated_type(|ty| matches!(ty, Type::Enum { .. }), "enum");
         }
         let name = if self.is(T::Ident) { Some(self.declared_name()?) } else { None };
-        let scalar = if self.eat(T::Colon) { self.nested(Self::enum_base)? } else { Scalar::I32 };
+        let has_base = self.eat(T::Colon);
+        let scalar = if has_base { self.nested(Self::enum_base)? } else { Scalar::I32 };
         let earlier = name.and_then(|name| self.declared_here(name.symbol)).and_then(|binding| match binding.entity {
             Entity::Type { ty, .. }
                 if self.tokens[binding.at as usize..]
@@ -279,6 +280,7 @@ impl Parser<'_> {
             _ => self.new_enum(name, scalar, is_scoped),
         };
         if self.is(T::LBrace) {
+            self.types.natural_enums.extend((!has_base && !is_scoped).then_some(ty));
             self.enumerators(ty, self.tables.enums[id as usize])?;
         }
         Ok(ty)
@@ -323,6 +325,7 @@ impl Parser<'_> {
                 let value = self.bracketed(false, Self::conditional)?;
                 next = self.integer_constant(value, "the value of an enumerator")?;
             }
+            self.types.natural_enums.pop_if(|last| *last == ty && next < 0);
             let bits = from_integer(scalar, next);
             let entity = Entity::Constant(self.constant(bits, ty, name.span));
             let earlier = self.chain(self.latest(scope, name.symbol)).next().map(|(_, binding)| binding.at);

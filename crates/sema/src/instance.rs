@@ -1,7 +1,7 @@
 //! Template instances: the template's tokens, read again in a scope that binds its arguments.
 
 use prismc_abi::arithmetic::{self, from_integer, to_integer};
-use prismc_abi::{Scalar, Shape, StructId, TypeId};
+use prismc_abi::{Scalar, Shape, StructId, Type, TypeId};
 use prismc_base::{Span, TokenKind as T, kw};
 
 use crate::declaration::Head;
@@ -64,6 +64,32 @@ impl Parser<'_> {
         arguments.iter().map(show).collect::<Vec<_>>().join(", ")
     }
 
+    /// Adds the arguments to an instance's qualified name, spelt as DXC's reflection spells them.
+    fn qualify_instance(&mut self, ty: TypeId, arguments: &[Argument]) {
+        const MOST_BYTES: usize = 1024;
+        let Type::Struct(id) = self.types.get(ty) else { unreachable!("an instance is a struct") };
+        let scalar = |scalar: Scalar| if scalar == Scalar::U32 { "unsigned int" } else { scalar.name() };
+        let spell = |argument: &Argument| match *argument {
+            Argument::Type { ty, .. } => match self.types.get(ty) {
+                Type::Struct(id) => self.text(self.types.structs[id].qualified_name).to_owned(),
+                Type::Numeric(numeric) => match numeric.shape {
+                    Shape::Scalar => scalar(numeric.scalar).to_owned(),
+                    Shape::Vector(lanes) => format!("vector<{}, {lanes}>", scalar(numeric.scalar)),
+                    Shape::Matrix(rows, columns) => format!("matrix<{}, {rows}, {columns}>", scalar(numeric.scalar)),
+                },
+                _ => self.show(ty),
+            },
+            _ => self.show_arguments(&[*argument]),
+        };
+        let list = arguments.iter().map(spell).collect::<Vec<_>>().join(", ");
+        // Nested instances could otherwise double the length at every level.
+        if list.len() <= MOST_BYTES {
+            let (name, gap) =
+                (self.text(self.types.structs[id].qualified_name), if list.ends_with('>') { " " } else { "" });
+            self.types.structs[id].qualified_name = self.intern(&format!("{name}<{list}{gap}>"));
+        }
+    }
+
     /// The type or variable that a struct, alias or variable template yields. A struct is defined only when needed.
     pub fn instantiate(&mut self, id: TemplateId, given: &[Argument], span: Span) -> Parsed<Entity> {
         let given: smallvec::SmallVec<[_; 4]> = given.iter().copied().map(Some).collect();
@@ -75,6 +101,7 @@ impl Parser<'_> {
                 _ => {
                     let ty = parser.new_record(name.symbol, name.span, home);
                     parser.record_mut(ty).instance = Some((id, parser.tables.arguments.add(arguments.iter().copied())));
+                    parser.qualify_instance(ty, arguments);
                     Ok(Entity::of_type(ty))
                 }
             }

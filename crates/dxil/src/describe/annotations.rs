@@ -170,6 +170,7 @@ impl Describer<'_> {
         self.tagged_number(&mut member, tag::OFFSET, offset);
         let Some(numeric) = types.underlying(inner) else { return member };
         let code = match numeric.scalar {
+            _ if !inner.is_numeric() && types.natural_enums.contains(&inner) => component(Scalar::U32, None),
             Scalar::PackedI8 => 17,
             Scalar::PackedU8 => 18,
             scalar => component(scalar, inner.norm()),

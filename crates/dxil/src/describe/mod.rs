@@ -99,7 +99,8 @@ impl Describer<'_> {
 
     /// Adds a tag and its value to a list of properties.
     fn tagged(&mut self, items: &mut Items, tag: u32, value: Meta) {
-        items.extend([self.llvm.meta_i32(tag), value]);
+        items.push(self.llvm.meta_i32(tag));
+        items.push(value);
     }
 
     fn tagged_number(&mut self, items: &mut Items, tag: u32, number: u32) {

@@ -277,18 +277,14 @@ impl Module {
     }
 
     /// A scalar with these bits, which are zero beyond its width.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&mut self, ty: Ty, bits: u64) -> Val {
         match (ty, bits as usize) {
             (Ty::I32 | Ty::I8, small) if bits < SMALL as u64 => {
                 self.common([(ty == Ty::I8).into(), small], Kind::Scalar, ty, bits)
             }
             _ if bits == 0 => self.common([2, ty.0 as usize], Kind::Scalar, ty, 0),
-            _ => {
-                let next = Val(self.nodes.len() as u32);
-                let value = *self.scalars.entry((ty, bits)).or_insert(next);
-                if value == next { self.compound(Kind::Scalar, ty, bits, &[]) } else { value }
-            }
+            _ => self.uncommon(ty, bits),
         }
     }
 
@@ -384,6 +380,12 @@ impl Module {
             self.common.0[row][column] = self.compound(kind, ty, bits, &[]);
         }
         self.common.0[row][column]
+    }
+
+    fn uncommon(&mut self, ty: Ty, bits: u64) -> Val {
+        let next = Val(self.nodes.len() as u32);
+        let value = *self.scalars.entry((ty, bits)).or_insert(next);
+        if value == next { self.compound(Kind::Scalar, ty, bits, &[]) } else { value }
     }
 
     fn global(&mut self, kind: Kind, ty: Ty, name: Text, role: Role, operands: &[Val]) -> Val {

@@ -228,6 +228,13 @@ impl Selector<'_> {
             let zero = self.zero(from);
             return self.binary(BinaryOp::NotEqual, from, value, zero);
         }
+        let node = self.llvm[value];
+        if (node.kind, node.bits, from) == (Kind::Cast, cast::TRUNCATE, Scalar::U16)
+            && let whole = self.llvm.operands(value)[0]
+            && (self.llvm[whole].ty, llvm_type(to)) == (Ty::I32, Ty::I32)
+        {
+            return self.with_number(BinaryOp::And, whole, u16::MAX.into());
+        }
         // Converting an integer would need the double extensions.
         if (from, to) == (Scalar::Bool, Scalar::F64) {
             let [one, zero] = [1.0, 0.0].map(|number: f64| self.llvm.constant(Ty::F64, number.to_bits()));
