@@ -159,17 +159,17 @@ fn shaders_overlay_by_stem() {
 
 #[test]
 fn includes_outside_the_tree_and_by_name_are_followed() {
-    let names = "#include \"value\"\n#include \"../Shared.h\"\nuint main() : SV_Target { return VALUE + SHARED; }";
+    let names = "#include \"value\"\n#include \"../Common.h\"\nuint main() : SV_Target { return VALUE + SHARED; }";
     let project = Project::new(&[
         ("game/assets/readme", ""),
-        ("game/Shared.h", "#error the engine's shader must not find this"),
+        ("game/Common.h", "#error the engine's shader must not find this"),
         ("engine/assets/a.hlsl", names),
         ("engine/assets/libs/@kit/value.shaderModule", "#define VALUE 70000"),
-        ("engine/Shared.h", "#define SHARED 1"),
+        ("engine/Common.h", "#define SHARED 1"),
     ]);
     for (path, text, sum) in [
         ("game/assets/readme", "", 70001),
-        ("engine/Shared.h", "#define SHARED 2", 70002),
+        ("engine/Common.h", "#define SHARED 2", 70002),
         ("game/assets/value.shaderModule/module.hlsl", "#define VALUE 80000", 80002),
     ] {
         project.write(path, text);
