@@ -184,7 +184,10 @@ impl<'a> Command<'a> {
 
         let (mut outputs, mut printed) = (Outputs::default(), Vec::new());
         let mut write = |path: &str, bytes: &[u8]| match path {
-            STANDARD_STREAM => Ok(printed.extend_from_slice(bytes)),
+            STANDARD_STREAM => {
+                printed.extend_from_slice(bytes);
+                Ok(())
+            }
             _ => outputs.write(path, bytes, &dependencies).map_err(|error| Failure::from(*error)),
         };
         let own = self.own_output(input.path);
