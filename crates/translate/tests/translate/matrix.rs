@@ -86,7 +86,7 @@ fn glsl_and_wgsl_take_macros_includes_and_any_encoding() {
         let utf16 = |text: &str| {
             format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
         };
-        let encodings = [|text: &str| text.into(), utf16];
+        let encodings = [|text: &str| text.as_bytes().to_vec(), utf16];
         let [plain, wide] = encodings.map(|encode| {
             let job = Job::new(&[(path, encode(source)), ("lib/k", encode(header))], Format::Msl).with(|options| {
                 options.compiler.defines = vec!["BIG".into(), "VALUE=4711u".into()];
