@@ -14,14 +14,19 @@ use crate::report::Report;
 /// The most consecutive lines on one input that go to one thread, which can then share their work.
 const MAX_GROUP: usize = 16;
 
-pub(super) fn run(tool: Tool, path: &str) -> bool {
+/// `common` goes before the words of every line.
+pub(super) fn run(tool: Tool, common: &[String], path: &str) -> bool {
     let text = match read_commands(path) {
         Ok(text) => text,
         Err(message) => return Report::usage_error(message).print(),
     };
     let numbered = (1..).zip(text.lines()).filter(|(_, text)| !text.trim_ascii().is_empty() && !is_comment(text));
-    let lines = numbered
-        .map(|(number, text)| Line { number, command: split_words(text).and_then(|words| parse(tool, &words)) });
+    let read = |text| {
+        let mut words = split_words(text)?;
+        words.splice(..0, common.iter().map(Into::into));
+        parse(tool, &words)
+    };
+    let lines = numbered.map(|(number, text)| Line { number, command: read(text) });
     let mut log = Log { stdout: BufWriter::with_capacity(1 << 15, io::stdout()), succeeded: true };
     if parallel::cores() == 1 {
         run_in_order(lines, &mut log);

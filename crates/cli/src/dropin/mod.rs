@@ -99,7 +99,7 @@ impl Tool {
 
 pub(crate) fn run(tool: Tool, arguments: &[String]) -> bool {
     match arguments {
-        [flag, path] if flag == "--batch" => batch::run(tool, path),
+        [common @ .., flag, path] if flag == "--batch" => batch::run(tool, common, path),
         _ => match parse(tool, arguments) {
             Ok(command) => {
                 let mut session = Session::new();

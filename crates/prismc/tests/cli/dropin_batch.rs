@@ -25,6 +25,13 @@ fn every_line_is_run_and_reported_in_order() {
 }
 
 #[test]
+fn flags_before_the_batch_apply_to_every_line() {
+    let project = Project::new(&[("a.hlsl", VALUED), ("jobs", "a.hlsl -Fo one\na.hlsl -Fo two")]);
+    project.succeeds("dxc -T ps_6_0 -spirv -DVALUE=1001 --batch jobs");
+    assert!(project.has_word("one", 1001) && project.has_word("two", 1001));
+}
+
+#[test]
 fn the_last_line_to_write_an_output_wins() {
     let project = Project::new(&[("a.hlsl", VALUED), ("b.hlsl", VALUED)]);
     let lines = (1000..1100)
