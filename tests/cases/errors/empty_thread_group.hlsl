@@ -1,2 +1,1 @@
-//@ dxc differs: it leaves this to the validator
 [numthreads(8, 0, 1)] void main() {} //! error: at least one thread

@@ -1,3 +1,4 @@
+//@ dxc differs: it says nothing of the offset after another error
 Texture2D image;
 SamplerState smooth;
 RWBuffer<float4> output;

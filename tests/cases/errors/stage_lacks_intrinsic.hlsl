@@ -1,4 +1,5 @@
 // Only an operation whose result is used counts.
+//@ dxc differs: it stops at the first error
 //@ run: -T vs_6_0
 Texture2D heights;
 SamplerState smooth;

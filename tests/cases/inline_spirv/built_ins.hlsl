@@ -1,3 +1,4 @@
+//@ dxc differs: it leaves the variable unnamed
 //@ dispatch: 1 1 1
 //@ has: OpVariable group_count BuiltIn=NumWorkgroups
 #include "../case.hlsli"

@@ -1,3 +1,4 @@
+//@ dxc differs: it stops at the first error
 [[vk::ext_builtin_input(24)]] static uint3 changing; //! error: must be `const`
 [[vk::ext_builtin_output(5014)]] int bound; //! error: must be `static`
 [[vk::ext_instruction(70000)]] void wide(); //! error: 16 bits

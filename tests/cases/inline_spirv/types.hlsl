@@ -1,4 +1,5 @@
 // A type that HLSL lacks, in a buffer, a struct and a variable that changes in a loop.
+//@ dxc differs: it refuses such a type in a buffer
 //@ in t0: 1.0 2.0 3.0 4.0
 #include "../case.hlsli"
 

@@ -1,3 +1,4 @@
+//@ dxc differs: its SPIR-V is invalid
 //@ run: -T cs_6_7
 //@ has: OpImageWrite ImageOperands(SAMPLE)
 RWTexture2DMS<float4> image;

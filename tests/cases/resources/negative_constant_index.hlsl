@@ -1,5 +1,4 @@
 // An index that folds to a negative number is out of bounds, but the code must still be valid.
-//@ dxc differs: its SPIR-V is invalid
 #include "../case.hlsli"
 
 StructuredBuffer<int> values : register(t0);
