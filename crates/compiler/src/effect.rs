@@ -77,7 +77,7 @@ impl Compiler {
             }
             (all, dependencies.iter().cloned().chain(included.into_iter().skip(1)).collect())
         };
-        match self.run(stitched.source(), &options, files, Worker::compile_effect) {
+        match self.run(stitched.source(), &options, files, Worker::compile_stitched) {
             Ok(Output { mut value, dependencies, warnings }) => {
                 note_origins(&stitched, &mut value.description);
                 let (warnings, dependencies) = adopt(warnings, dependencies);

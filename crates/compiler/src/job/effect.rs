@@ -32,6 +32,14 @@ impl Worker {
     }
 
     pub fn compile_effect(&mut self, job: &Job<'_>) -> Option<Effect> {
+        self.compile_passes(job, false)
+    }
+
+    pub fn compile_stitched(&mut self, job: &Job<'_>) -> Option<Effect> {
+        self.compile_passes(job, true)
+    }
+
+    fn compile_passes(&mut self, job: &Job<'_>, is_stitched: bool) -> Option<Effect> {
         let mut options = job.options.clone();
         self.preprocess(job, None)?;
         self.declare(&options, options.check);
@@ -48,7 +56,7 @@ impl Worker {
         let (mut shaders, mut rest) = (Vec::new(), &compilations[..]);
         for pass in description.techniques.iter().flat_map(|technique| &technique.passes) {
             let pass = rest.split_off(..pass.shaders.len()).expect("each shader has its compilation");
-            self.compile_pass(&mut options, pass, &mut shaders)?;
+            self.compile_pass(&mut options, pass, is_stitched, &mut shaders)?;
         }
         Some(Effect { description, shaders })
     }
@@ -57,6 +65,7 @@ impl Worker {
         &mut self,
         options: &mut Options,
         pass: &[Compilation],
+        is_stitched: bool,
         shaders: &mut Vec<CompiledShader>,
     ) -> Option<()> {
         let count = |stages: &[Stage]| pass.iter().filter(|compilation| stages.contains(&compilation.stage)).count();
@@ -68,6 +77,10 @@ impl Worker {
             self.succeeded()?;
             self.entries = vec![(compilation.function, Some(compilation.stage))];
             self.lower(options, feeds_rasteriser, &upstream)?;
+            if is_stitched {
+                // Each fragment's interpolators are a struct, to which FXC's packing would give registers of its own.
+                self.module.entry_points[0].elements.items.iter_mut().for_each(|element| element.starts_struct = false);
+            }
             // A pixel shader can match only one vertex shader.
             if compilation.stage == Stage::Vertex && feeds_rasteriser && count(&[Stage::Vertex]) == 1 {
                 upstream.clone_from(&self.module.entry_points[0].elements.items);
