@@ -204,6 +204,13 @@ impl<T> Output<T> {
     }
 }
 
+impl Failure {
+    /// One error about no particular place, for tools that fail alongside the compiler.
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        Diagnostic::new(Severity::Error, code, message).into()
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.diagnostics.iter().try_for_each(|diagnostic| writeln!(formatter, "{diagnostic}"))

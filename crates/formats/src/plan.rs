@@ -55,7 +55,7 @@ impl Toolchain {
         };
         let declaration = functions.iter().find(|function| function.name == entry && function.is_declared);
         match declaration.and_then(|function| function.stage).filter(|&declared| declared != stage) {
-            Some(declared) => Err(failure(
+            Some(declared) => Err(Failure::error(
                 "stage-mismatch",
                 format!("`{entry}` is declared a {} shader, but `-stage` says {}", declared.name(), stage.name()),
             )),
@@ -114,7 +114,10 @@ impl Survey<'_> {
                 // Whatever the stage, the compiler explains a missing function best.
                 (toolchain.compile)(compiler, source, &plan(Stage::Vertex, None).options(options), files)?;
             }
-            return Err(failure("unknown-stage", format!("the stage of `{entry}` cannot be inferred; pass `-stage`")));
+            return Err(Failure::error(
+                "unknown-stage",
+                format!("the stage of `{entry}` cannot be inferred; pass `-stage`"),
+            ));
         };
         let warning = from_name.filter(|&named| named != stage).map(|named| {
             let (input, named, stage) = (source.path, named.name(), stage.name());
@@ -136,9 +139,5 @@ fn has_function(functions: &[Function], name: &str) -> bool {
 fn refusal(code: &'static str, problem: &str, functions: &[&Function]) -> Failure {
     let describe = |function: &&Function| format!("`{}` ({})", function.name, function.stage.map_or("", Stage::name));
     let list: Vec<_> = functions.iter().map(describe).collect();
-    failure(code, format!("{problem}; choose with `-entry` among {}", list.join(", ")))
-}
-
-fn failure(code: &'static str, message: String) -> Failure {
-    Diagnostic::new(Severity::Error, code, message).into()
+    Failure::error(code, format!("{problem}; choose with `-entry` among {}", list.join(", ")))
 }

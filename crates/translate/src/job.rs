@@ -11,7 +11,7 @@ use prismc_compiler::{Compiler, Failure, FileSource, Output, Shader, Source, Tar
 use prismc_formats::{Format, Options, SourceKind};
 
 use crate::read::{self, Input};
-use crate::report::{self, error};
+use crate::report;
 use crate::write;
 
 /// The libraries recurse as deeply as their input nests. Only the pages that are used cost anything.
@@ -64,7 +64,8 @@ impl<'a> Job<'a> {
     pub fn guard<T: Send>(&self, work: impl FnOnce(&Self) -> Result<T, Failure> + Send) -> Result<T, Failure> {
         thread::scope(|scope| {
             let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(self));
-            let thread = thread.map_err(|cause| error("internal-error", format!("cannot start a thread: {cause}")))?;
+            let thread =
+                thread.map_err(|cause| Failure::error("internal-error", format!("cannot start a thread: {cause}")))?;
             thread.join().unwrap_or_else(|panic| Err(Failure::of_panic(&*panic)))
         })
     }
@@ -126,7 +127,7 @@ impl<'a> Job<'a> {
             return Ok(contents.into());
         }
         let (path, mut bytes) = (self.source.path, Vec::new());
-        let unreadable = |cause: String| error("unreadable-file", format!("cannot read `{path}`: {cause}"));
+        let unreadable = |cause: String| Failure::error("unreadable-file", format!("cannot read `{path}`: {cause}"));
         self.files.read(path, &mut bytes).map_err(|cause| unreadable(cause.to_string()))?;
         if bytes.len() > prismc_pp::MAX_FILE_BYTES {
             return Err(unreadable(format!("it is larger than {} MiB", prismc_pp::MAX_FILE_BYTES >> 20)));

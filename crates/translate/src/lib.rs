@@ -87,6 +87,6 @@ pub fn preprocess(
         SourceKind::Hlsl => compiler.preprocess(source, &job.settings, files),
         SourceKind::Glsl => job.guard(read::glsl::preprocess),
         SourceKind::Wgsl => Ok(read::wgsl::expand(&job)?.map(|expanded| expanded.text)),
-        SourceKind::Spirv => Err(report::error("unsupported-language", "SPIR-V has no preprocessor")),
+        SourceKind::Spirv => Err(Failure::error("unsupported-language", "SPIR-V has no preprocessor")),
     }
 }

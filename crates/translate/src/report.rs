@@ -10,10 +10,6 @@ use crate::job::Job;
 /// How many bytes of a very long line an excerpt keeps.
 const LONGEST_EXCERPT: usize = 800;
 
-pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Failure {
-    Diagnostic::new(Severity::Error, code, message).into()
-}
-
 /// An error at a file, line and column, whose excerpt [`locate`] fills in.
 pub(crate) fn error_at(code: &'static str, message: String, at: Option<(&str, u32, u32)>) -> Failure {
     let mut error = Diagnostic::new(Severity::Error, code, message);

@@ -62,7 +62,7 @@ type Files = Output<Vec<Variant>>;
 impl<'a> Job<'a> {
     /// The files of one backend. Those that there is nothing to make from are left out.
     pub fn build(&self, compiler: &mut Compiler, api: Api) -> Result<Files, Failure> {
-        let backend = self.engine.profile.backend(api).map_err(|message| error("engine-backend", message))?;
+        let backend = self.engine.profile.backend(api).map_err(|message| Failure::error("engine-backend", message))?;
         let mut made = Files { value: Vec::new(), dependencies: Vec::new(), warnings: Vec::new() };
         let built = self.add_files(compiler, api, backend, &mut made);
         if let Err(failure) = &built {
@@ -212,7 +212,7 @@ impl<'a> Job<'a> {
         match self.files.read(path, &mut bytes) {
             Ok(()) => Ok(Some(bytes)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(error("unreadable-file", format!("cannot read `{path}`: {cause}"))),
+            Err(cause) => Err(Failure::error("unreadable-file", format!("cannot read `{path}`: {cause}"))),
         }
     }
 }
@@ -224,8 +224,4 @@ fn loaded_endings(backend: &Backend) -> impl Iterator<Item = &str> {
 
 fn format_of(api: Api) -> Format {
     Format::BACKENDS.iter().find(|row| row.0 == api.name()).expect("every API is a backend").1
-}
-
-fn error(code: &'static str, message: String) -> Failure {
-    Diagnostic::new(Severity::Error, code, message).into()
 }

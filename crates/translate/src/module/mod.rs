@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::index::Index;
 pub(crate) use self::packing::Packing;
 pub(crate) use self::reflect::Descriptor;
-use crate::report::{error, error_at};
+use crate::report::error_at;
 
 pub(crate) struct Module {
     pub code: dr::Module,
@@ -37,7 +37,7 @@ impl Module {
     /// Takes a module that a compiler has just written.
     pub fn load(bytes: &[u8]) -> Result<Self, Failure> {
         let loaded = dr::load_bytes(bytes);
-        Ok(Self { code: loaded.map_err(|cause| error("invalid-spirv", format!("invalid SPIR-V: {cause}")))? })
+        Ok(Self { code: loaded.map_err(|cause| Failure::error("invalid-spirv", format!("invalid SPIR-V: {cause}")))? })
     }
 
     pub fn words(&self) -> Vec<Word> {

@@ -6,7 +6,6 @@ use rspirv::spirv::{MAGIC_NUMBER, Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Module, word};
-use crate::report::error;
 
 /// The specification's universal limit.
 const MAX_ID_BOUND: Word = 4_194_303;
@@ -16,7 +15,7 @@ const NEWEST_VERSION: (u8, u8) = (1, 6);
 impl Module {
     /// Takes either byte order.
     pub fn load_untrusted(path: &str, bytes: &[u8]) -> Result<Self, Failure> {
-        let invalid = |reason: &str| error("invalid-spirv", format!("`{path}` is not valid SPIR-V: {reason}"));
+        let invalid = |reason: &str| Failure::error("invalid-spirv", format!("`{path}` is not valid SPIR-V: {reason}"));
         let (words, []) = bytes.as_chunks::<4>() else { return Err(invalid("its size is not a multiple of 4")) };
         let read = match words.first() {
             Some(&magic) if u32::from_le_bytes(magic) == MAGIC_NUMBER => u32::from_le_bytes,

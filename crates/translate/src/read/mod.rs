@@ -10,7 +10,6 @@ use prismc_formats::SourceKind;
 use prismc_names::Expanded;
 
 use crate::job::Job;
-use crate::report::error;
 
 #[derive(Default)]
 pub(crate) struct Input {
@@ -48,11 +47,11 @@ fn declared(name: &str, stage: Stage) -> Function {
 /// The position of the job's entry point among those that a source declares.
 fn choose(job: &Job<'_>, entries: &[Function]) -> Result<usize, Failure> {
     let (name, stage) = (job.settings.entry.name(), job.settings.stage);
-    let name = name.ok_or_else(|| error("unsupported-feature", "only HLSL can be compiled as a library"))?;
+    let name = name.ok_or_else(|| Failure::error("unsupported-feature", "only HLSL can be compiled as a library"))?;
     entries.iter().position(|entry| entry.name == name && (stage.is_none() || entry.stage == stage)).ok_or_else(|| {
         let describe = |entry: &Function| format!("`{}` ({})", entry.name, entry.stage.map_or("", Stage::name));
         let list = entries.iter().map(describe).reduce(|list, next| list + ", " + &next).unwrap_or("none".to_owned());
         let (path, stage) = (job.source.path, stage.map_or(String::new(), |stage| format!("{} ", stage.name())));
-        error("no-entry-point", format!("`{path}` has no {stage}entry point `{name}`; it has {list}"))
+        Failure::error("no-entry-point", format!("`{path}` has no {stage}entry point `{name}`; it has {list}"))
     })
 }

@@ -175,7 +175,7 @@ fn failure<'a>(expanded: &Expanded, message: String, labels: impl Iterator<Item 
     const CODE: &str = "invalid-wgsl";
     let at = |bytes: Range<usize>, message| expanded.diagnostic(Severity::Error, CODE, bytes, message);
     let mut labels = labels.filter_map(|(span, text)| Some((span.to_range()?, text)));
-    let Some((bytes, _)) = labels.next() else { return crate::report::error(CODE, message) };
+    let Some((bytes, _)) = labels.next() else { return Failure::error(CODE, message) };
     let mut error = at(bytes, message);
     error
         .labels

@@ -13,7 +13,6 @@ use super::Program;
 use super::slots::blame_use;
 use crate::job::Job;
 use crate::module::Descriptor;
-use crate::report::error;
 
 impl Program {
     pub(super) fn follow(&mut self, job: &Job<'_>, engine: &Engine) -> Result<(), Failure> {
@@ -21,7 +20,7 @@ impl Program {
         // WGSL cannot write a sampler at its texture's binding.
         let engine = Engine { remap: engine.remap || (job.kind == SourceKind::Wgsl && has_samplers), ..engine.clone() };
         let rules = engine.rules(job.settings.api(), self.module.entry().stage);
-        let rules = rules.map_err(|message| error("engine-stage", message))?;
+        let rules = rules.map_err(|message| Failure::error("engine-stage", message))?;
         self.check_interface(rules)?;
         let mut declared = self.declared(rules)?;
         let mut reports = Diagnostics::default();
@@ -49,7 +48,7 @@ impl Program {
             });
             rules.check_locations(is_input, ends.max()?).err()
         });
-        excess.map_or(Ok(()), |message| Err(error("engine-limit", message)))
+        excess.map_or(Ok(()), |message| Err(Failure::error("engine-limit", message)))
     }
 
     /// One for each descriptor, whose span is that descriptor's position.

@@ -16,7 +16,7 @@ use self::includes::Includes;
 use super::{Input, choose, declared};
 use crate::job::Job;
 use crate::module::{Index, Module};
-use crate::report::{self, error};
+use crate::report;
 use crate::write::describe;
 
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable";
@@ -97,7 +97,8 @@ fn stage(job: &Job<'_>) -> Result<Stage, Failure> {
         Some(stage) => Some(stage),
         None => functions(job)?.value.pop().and_then(|main| main.stage).or_else(|| stage_from_name(Path::new(path))),
     };
-    let stage = stage.ok_or_else(|| error("unknown-stage", format!("the stage of `{path}` cannot be inferred")))?;
+    let stage =
+        stage.ok_or_else(|| Failure::error("unknown-stage", format!("the stage of `{path}` cannot be inferred")))?;
     choose(job, &[declared("main", stage)]).map(|_| stage)
 }
 
@@ -132,7 +133,7 @@ fn compile(job: &Job<'_>, request: Request, expanded: Output<String>) -> Result<
 
 fn c_string(job: &Job<'_>, text: String) -> Result<CString, Failure> {
     CString::new(text)
-        .map_err(|_| error("invalid-glsl", format!("`{}` is not text: it holds a null byte", job.source.path)))
+        .map_err(|_| Failure::error("invalid-glsl", format!("`{}` is not text: it holds a null byte", job.source.path)))
 }
 
 /// Puts the macros and the file's name after the version, which must come first.
